@@ -30,6 +30,8 @@ export type Script = {
   sessions: Statement[][];
   /** For a wrapper, the program that each session is given to. */
   clients?: Client[];
+  /** What a wrapper gives a client at its launch, such as `--num-executors`, and no session can be told by SET. */
+  launchSettings?: [key: string, value: string][];
   /** Every unresolved placeholder, as `--var` would take it. */
   missingVars: string[];
   /** The script may run only if there is none. */

@@ -32,15 +32,16 @@ function partitionsUsed(variant: Variant): string[] {
 
 /** The statements of a variant. Throws if anything in it is refused or missing. */
 export function programOf(path: string, variant: Variant, partitionValue: PartitionValue): Program {
-  const { sessions, clients = [], problems } = scriptOf(variant, partitionValue);
+  const { sessions, clients = [], launchSettings, problems } = scriptOf(variant, partitionValue);
   const [first] = problems;
   if (first) throw new CheckError(first.code, problems.map(({ reason }) => reason).join("\n"), first.line);
-  return { path, sessions, clients };
+  return { path, sessions, clients, launchSettings };
 }
 
 /** One engine's files say nothing of another's. Beeline can be a client of either. */
 export function requireDialect(programs: Program[], dialect: Dialect): void {
-  const [other, own, client] = dialect === "hive" ? ["Spark", "Hive", "spark-sql"] : ["Hive", "Spark", "hive"];
+  const [other, own, client] =
+    dialect === "hive" ? (["Spark", "Hive", "spark-sql"] as const) : (["Hive", "Spark", "hive"] as const);
   const advice = `Check it with a config whose hive.url names ${other}, or waive \`not-checked\` for it.`;
   for (const { clients, sessions } of programs) {
     if (clients?.includes(client))

@@ -2,6 +2,7 @@ import type { TableInfo } from "../cluster/describe.js";
 import { StatementError } from "../cluster/session.js";
 import { CheckError } from "../errors.js";
 import { formatOf } from "../formats/index.js";
+import type { Script } from "../script/source.js";
 import { type Statement, writesRows } from "../script/statement.js";
 import type { MeasuredOutput } from "../writes/measurement.js";
 import type { Writer } from "../writes/writer.js";
@@ -13,7 +14,7 @@ import type { Workspace } from "./workspace.js";
 import { type Context, insert } from "./write.js";
 
 /** A job's statements, in one list for each Hive session. */
-export type Program = { path: string; sessions: Statement[][]; clients?: string[] };
+export type Program = { path: string; sessions: Statement[][] } & Pick<Script, "clients" | "launchSettings">;
 
 const QUEUE = /^(?:hiveconf:)?(?:tez\.queue\.name|mapreduce\.job\.queuename|mapred\.(?:job\.)?queue\.name)$/;
 /** Spark fixes these when it starts, and refuses them in a session. */
