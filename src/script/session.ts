@@ -2,12 +2,13 @@ import { CheckError, type Problem } from "../errors.js";
 import { checkAllowed } from "./allow/check.js";
 import type { Document } from "./document.js";
 import { Refusal } from "./grammar/cursor.js";
+import { runOn } from "./grammar/run-on.js";
 import { checkSize, LimitError } from "./limits.js";
 import { analyse } from "./parse.js";
 import { splitTraced } from "./split.js";
 import type { Allowances, Statement } from "./statement.js";
 import { Traced } from "./traced.js";
-import { unresolvedNames, Variables } from "./variables.js";
+import { lastUses, shortName, unresolvedNames, Variables } from "./variables.js";
 
 /** What became of one statement. With `missing` names, `statement` is only good for showing. */
 export type Entry = { text: string; statement?: Statement; problem?: Problem; missing: string[] };
@@ -32,8 +33,14 @@ export class Session {
   }
 
   *read(code: Traced, place: Place): Generator<Entry> {
+    let uses: Map<string, number> | undefined;
     for (const piece of splitTraced(code)) {
-      const entry = this.readOne(piece.code, place);
+      const isUsedLater = (key: string): boolean => {
+        uses ??= lastUses(code.text);
+        // An init file's variables are for the jobs that it starts.
+        return place.namedOn === 0 || (uses.get(shortName(key)) ?? 0) >= piece.end;
+      };
+      const entry = this.readOne(piece.code, place, isUsedLater);
       if (entry?.statement) entry.statement.span = code.sourceSpan(piece.start, piece.end);
       if (entry) yield entry;
     }
@@ -41,10 +48,10 @@ export class Session {
 
   /** A statement that stands for a setting in the config, or for an option on a wrapper's command line. */
   readImplied(text: string, line: number): Entry | undefined {
-    return this.readOne(Traced.ofFile(text), { path: "", lineAt: () => line });
+    return this.readOne(Traced.ofFile(text), { path: "", lineAt: () => line }, () => true);
   }
 
-  private readOne(written: Traced, place: Place): Entry | undefined {
+  private readOne(written: Traced, place: Place, isUsedLater: (key: string) => boolean): Entry | undefined {
     const entry: Entry = { text: written.text, missing: [] };
     let code = written;
     const ownLine = (offset: number): number => place.lineAt(code.sourceOffset(offset));
@@ -59,6 +66,7 @@ export class Session {
       if (place.namedOn !== undefined) statement.origin = { path: place.path, line: ownLine(0) };
       this.database = statement.database;
       if (statement.form === "set") this.variables.set(statement.key, statement.value);
+      if (statement.form === "set" && notes.heldWrite && !isUsedLater(statement.key)) throw runOn(notes.heldWrite);
       checkAllowed(statement, this.allow, notes.uses);
       entry.statement = statement;
     } catch (error) {

@@ -71,6 +71,11 @@ export function unresolvedNames(text: string): string[] {
   return Array.from(text.matchAll(PLACEHOLDER), (match) => shortName(match[1] as string));
 }
 
-function shortName(name: string): string {
+/** Where each variable is last used, by its name without a prefix. */
+export function lastUses(text: string): Map<string, number> {
+  return new Map(Array.from(text.matchAll(PLACEHOLDER), (match) => [shortName(match[1] as string), match.index]));
+}
+
+export function shortName(name: string): string {
   return name.replace(/^(?:\?|hivevar:|hiveconf:)/, "");
 }

@@ -24,8 +24,10 @@ export function readChange(cursor: Cursor): Form {
   if (!alias && !isOtherwiseNamed(bare, cursor)) {
     const isQualifier = (token: Token, index: number): boolean =>
       nameIn(token) === bare && tokens[index + 1]?.text === "." && tokens[index - 1]?.text !== ".";
-    const isTableName = ({ start }: Token): boolean => cursor.notes.tables.some((other) => other.start === start);
-    cursor.notes.targetQualifiers = tokens.filter((token, index) => isQualifier(token, index) && !isTableName(token));
+    const tableStarts = new Set(cursor.notes.tables.map(({ start }) => start));
+    cursor.notes.targetQualifiers = tokens.filter(
+      (token, index) => isQualifier(token, index) && !tableStarts.has(token.start),
+    );
   }
   return { form: "change", table, verb, scope: scopeOf(tokens, verb, alias ?? bare) };
 }

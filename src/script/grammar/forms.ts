@@ -7,6 +7,7 @@ import type { Cursor } from "./cursor.js";
 import { readCall, readHousekeeping, readOptimize } from "./maintenance.js";
 import { readDatabaseName, readPartition, readTable } from "./names.js";
 import { scanQuery } from "./query.js";
+import { checkSetValue, laterWrites, runOn } from "./run-on.js";
 
 const EXPLAIN_OPTIONS = [
   "FORMATTED",
@@ -59,10 +60,16 @@ const REASONS = new Map([
 
 /** Reads a whole statement. `database` is the current one after it. */
 export function readStatement(cursor: Cursor): { form: Form; database: string } {
+  // What EXPLAIN explains is read as a statement of its own.
+  const writes = cursor.at("EXPLAIN") ? [] : laterWrites(cursor);
   const isUse = cursor.take("USE");
   const database = isUse ? readDatabaseName(cursor) : cursor.database;
   const form: Form = isUse ? { form: "use" } : readForm(cursor);
   if (!cursor.done) cursor.unexpected("a semicolon");
+  const own = new Set(cursor.notes.inserts);
+  const stray = writes.find(({ offset }) => !own.has(offset));
+  if (form.form === "set") checkSetValue(cursor, form.value, writes);
+  else if (stray) throw runOn(stray);
   return { form, database };
 }
 

@@ -103,6 +103,6 @@ function readValue(cursor: Cursor): string | undefined {
   if (cursor.peek()?.kind === "number" || ["TRUE", "FALSE"].includes(cursor.key())) return void cursor.next();
   const inner = new Cursor(cursor.string(), cursor.database);
   scanQuery(inner, "no inserts");
-  cursor.notes.uses.push(...inner.notes.uses.map((use) => ({ ...use, offset })));
+  for (const use of inner.notes.uses) cursor.notes.uses.push({ ...use, offset });
   return inner.text;
 }

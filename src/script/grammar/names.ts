@@ -2,8 +2,9 @@ import type { PartitionTerm, TableName } from "../statement.js";
 import { type Cursor, Refusal } from "./cursor.js";
 import type { Range, TableReference } from "./notes.js";
 
-const PLACEHOLDER = /\$\{[^}]*\}/g;
+const PLACEHOLDER = /\$\{[^${}]*\}/g;
 const OWN_CATALOGUE = /^spark_catalog\./;
+const LONGEST_NAME = 1000;
 const PLAIN_NAME = /^[\p{L}\p{N}_]+$/u;
 export const COMPARISONS = ["=", "==", "<", "<=", ">", ">=", "<>", "!="];
 const CONSTANTS = ["TRUE", "FALSE", "NULL", "CURRENT_DATE", "__HIVE_DEFAULT_PARTITION__"];
@@ -23,10 +24,12 @@ export function readTableName(
   const start = cursor.start;
   let written = cursor.name();
   while (cursor.take(".")) written += `.${cursor.name()}`;
+  if (written.length > LONGEST_NAME)
+    throw new Refusal("A table's name is over the limit of 1,000 characters. Shorten it.", start);
   if (written.replace(PLACEHOLDER, "").includes("/"))
     throw new Refusal("A table named by its path cannot be given a twin. Name it as database.table.", start);
   // One pair of backticks may hold both parts. A dot inside a placeholder parts nothing.
-  const parts = (written.match(/(?:\$\{[^}]*\}|[^.])+|(?<=^|\.)(?=\.|$)/g) ?? []).map((part) => plain(part, start));
+  const parts = (written.match(/(?:\$\{[^${}]*\}|[^.])+|(?<=^|\.)(?=\.|$)/g) ?? []).map((part) => plain(part, start));
   // A fourth part names one of Iceberg's metadata tables, which can only be read.
   if (parts.length > (role === "read" ? 4 : 3))
     throw new Refusal(`${written.slice(0, 200)} has too many parts. Name it as database.table.`, start);
@@ -67,7 +70,7 @@ function readLiteral(cursor: Cursor): string {
 
 // A table's name becomes a directory, so it must not be able to spell a path.
 function plain(name: string, offset: number): string {
-  if (PLAIN_NAME.test(name.replace(PLACEHOLDER, "_"))) return name;
+  if (name.length <= LONGEST_NAME && PLAIN_NAME.test(name.replace(PLACEHOLDER, "_"))) return name;
   const reason = `"${name.slice(0, 200)}" cannot name a table or a database. Use letters, digits and underscores.`;
   throw new Refusal(reason, offset);
 }

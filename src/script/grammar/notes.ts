@@ -14,6 +14,8 @@ export type TableReference = Range & {
 
 export type Property = Range & { key: string };
 
+export type WriteStart = { verb: string; offset: number };
+
 /** Something that an allow-list has to permit. */
 export type Use = {
   kind: "call" | "function" | "resource" | "transform" | "class" | "format" | "property" | "serde-property";
@@ -41,6 +43,8 @@ export type Notes = {
   properties?: Range & { entries: Property[] };
   /** Where each INSERT starts. */
   inserts: number[];
+  /** A write in the value of a SET. Unless the variable is used later, a semicolon is missing before it. */
+  heldWrite?: WriteStart;
   uses: Use[];
 };
 

@@ -5,6 +5,7 @@ import { readInsertTarget } from "./insert.js";
 import { atAlias, atForeignPlaceholder, endsFromClause, startsQuery } from "./keywords.js";
 import { readTableName } from "./names.js";
 import type { TableReference } from "./notes.js";
+import { runOn } from "./run-on.js";
 import { readSerde, readUse } from "./storage.js";
 
 /** The CTEs that a name may mean. Inside its own body, a CTE's name is `hidden`. */
@@ -12,6 +13,7 @@ type Scope = { names: Set<string>; hidden?: string; outer?: Scope };
 type Level = { depth: number; scope?: Scope; inFrom?: boolean; fromIsArgument?: boolean };
 
 const TAKES_FROM = new Set(["EXTRACT", "TRIM", "SUBSTRING", "SUBSTR", "OVERLAY"]);
+const SET_OPERATORS = new Set(["UNION", "INTERSECT", "EXCEPT", "MINUS"]);
 /** Reserved words that would mean a table, or another statement, in a place where none is understood. */
 const MISPLACED = new Set("INSERT INTO TABLE JOIN UNIQUEJOIN CREATE DROP ALTER REFERENCES ) ]".split(" "));
 
@@ -46,6 +48,9 @@ export function scanBrackets(cursor: Cursor): void {
 class Scanner {
   private readonly targets: InsertTarget[] = [];
   private readonly sources: { reference: TableReference; bare?: string; scope?: Scope }[] = [];
+  /** The first word after the CTEs. Only FROM starts a multi-insert. */
+  private lead?: string;
+  private hasSetOperator = false;
 
   constructor(
     private readonly cursor: Cursor,
@@ -83,6 +88,7 @@ class Scanner {
     const key = cursor.key();
     if (level.inFrom && endsFromClause(cursor)) level.inFrom = false;
     if (key === "SELECT") level.fromIsArgument = false;
+    if (level.depth === 0 && this.mayInsert) this.followClauses(key);
 
     if (key === "(" || key === "[") this.scanBrackets(level);
     else if (key === "INSERT" && this.mayInsert && level.depth === 0) this.targets.push(readInsertTarget(cursor));
@@ -97,6 +103,17 @@ class Scanner {
     else if (atForeignPlaceholder(cursor)) this.refusePlaceholder();
     else if (cursor.take(".")) this.takeField();
     else cursor.next();
+  }
+
+  /** Refuses an INSERT that is a statement of its own, and no clause of this one. */
+  private followClauses(key: string): void {
+    const { cursor, lead } = this;
+    if (key !== "WITH") this.lead ??= key;
+    if (SET_OPERATORS.has(key)) this.hasSetOperator = true;
+    if (key === "INSERT" && lead !== undefined && lead !== "FROM") throw runOn({ verb: key, offset: cursor.start });
+    if (key === "FROM" && lead === "FROM" && !this.hasSetOperator) {
+      cursor.refuse("A statement that starts with FROM has no second one. Is a semicolon missing?");
+    }
   }
 
   /** After a dot, as in `a[0].insert`, a keyword is only a name. */
