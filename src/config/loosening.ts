@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import diff from "microdiff";
-import { limitSize } from "../words.js";
+import { asWritten, limitSize, quoted } from "../words.js";
 import { isJob, limitsFor, ownLimits, type PlacedConfig, sampleFor, settingsFor } from "./jobs.js";
 import type { Config, Limits, Waiver } from "./schema.js";
 
@@ -17,14 +17,14 @@ const STRICTNESS = ["never", "warn", "regression", "any", "fail"];
 export function loosenings(base: PlacedConfig, head: PlacedConfig, jobs: JobPaths[]): string[] {
   const [before, after] = [base.config, head.config];
   if (isDeepStrictEqual(before, after) && jobs.every(({ path, basePath = path }) => path === basePath)) return [];
-  const shared = [
+  const shared = new Set([
     ...looserLimits(before.limits, after.limits),
     ...edits("sample", before.sample, after.sample),
     ...inputEdits(before, after),
-  ];
+  ]);
   const jobsByChange = new Map<string, string[]>();
   for (const job of jobs) {
-    for (const change of jobChanges(base, head, job).filter((own) => !shared.includes(own))) {
+    for (const change of jobChanges(base, head, job).filter((own) => !shared.has(own))) {
       const paths = jobsByChange.get(change) ?? [];
       paths.push(job.path);
       jobsByChange.set(change, paths);
@@ -66,7 +66,9 @@ function jobChanges(base: PlacedConfig, head: PlacedConfig, { path, basePath }: 
     ...inputEdits(before, after),
     ...edits("cases", before.cases, after.cases, ""),
     ...(runsAfter < runsBefore ? edits("runsPerPartition", runsBefore, runsAfter, "") : []),
-    ...before.watch.filter((glob) => !after.watch.includes(glob)).map((glob) => `\`watch\` no longer has \`${glob}\`.`),
+    ...before.watch
+      .filter((glob) => !after.watch.includes(glob))
+      .map((glob) => `\`watch\` no longer has ${quoted(glob)}.`),
   ];
 }
 
@@ -89,13 +91,13 @@ function edits(name: string, before: unknown, after: unknown, effect = AFTER_MER
     const key = edit.path.join(".");
     const from = shown(key, "oldValue" in edit ? edit.oldValue : undefined);
     const to = shown(key, "value" in edit ? edit.value : undefined);
-    return `\`${key}\` goes from ${from} to ${to}. ${effect}`.trim();
+    return `${quoted(key)} goes from ${from} to ${to}. ${effect}`.trim();
   });
 }
 
 function shown(key: string, value: unknown): string {
   if (value === undefined) return "unset";
-  if (typeof value !== "number") return `\`${typeof value === "object" ? JSON.stringify(value) : value}\``;
+  if (typeof value !== "number") return quoted(typeof value === "object" ? JSON.stringify(value) : String(value));
   if (SIZES.has(key.replace(/.*\./, ""))) return limitSize(value);
   return /(Timeout|keepFor)$/.test(key) ? `${value}s` : String(value);
 }
@@ -108,14 +110,11 @@ function covers(old: Waiver, waiver: Waiver): boolean {
 }
 
 function describeWaiver({ job, rule, table, until, reason }: Waiver): string {
-  const scope = `\`${job}\`${table ? ` and \`${table}\`` : ""}`;
-  return `\`${rule}\` is now waived for ${scope}, ${until ? `until ${until}` : "with no end date"}: ${reason}`;
+  const scope = `${quoted(job)}${table ? ` and ${quoted(table)}` : ""}`;
+  return `\`${rule}\` is now waived for ${scope}, ${until ? `until ${until}` : "with no end date"}: ${asWritten(reason)}`;
 }
 
 function named(paths: string[]): string {
-  const first = paths
-    .slice(0, 3)
-    .map((path) => `\`${path}\``)
-    .join(", ");
+  const first = paths.slice(0, 3).map(quoted).join(", ");
   return paths.length > 3 ? `${first} and ${paths.length - 3} more` : first;
 }

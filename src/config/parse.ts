@@ -13,16 +13,21 @@ import type { z } from "zod";
 import { CheckError } from "../errors.js";
 import { decodeText } from "../script/decode.js";
 import type { SourceFile } from "../script/source.js";
+import { asWritten, quoted } from "../words.js";
+import { resolveAliases } from "./aliases.js";
 import { type Config, configSchema } from "./schema.js";
 
 /** Under these keys `01`, `1.10` and `null` are text that goes into SQL, not YAML's numbers and nulls. */
 const KEPT_AS_TYPED = new Set(["vars", "settings", "replace", "cases", "user", "queue", "reason"]);
 const MOST_MISTAKES = 10;
+const TOO_MANY_VALUES =
+  "takes the config, with its aliases expanded, over the limit of a million values. Give shared values once, at the top level.";
 
 const YAML_ADVICE: Partial<Record<YAMLError["code"], string>> = {
   TAB_AS_INDENT: "it is indented with a tab, which YAML forbids. Use spaces.",
   DUPLICATE_KEY: "this key is given twice. Keep one.",
   MULTIPLE_DOCS: "a second YAML document starts here. Keep one.",
+  RESOURCE_EXHAUSTION: "it is nested past the limit of the parser. Flatten it.",
   BAD_ALIAS: "a value that starts with `*` must be quoted.",
 };
 
@@ -32,8 +37,8 @@ export function parseConfig(file: SourceFile): Config {
   const lineCounter = new LineCounter();
   const text = decodeText(file);
   // Pretty errors quote the line, which might hold a password.
-  const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true });
-  const at = (offset: number) => `\`${file.path}:${lineCounter.linePos(offset).line}\``;
+  const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true, uniqueKeys: false });
+  const at = (offset: number) => quoted(`${file.path}:${lineCounter.linePos(offset).line}`);
 
   const pasted = text.search(/^[ -]*(?:[\w.]+:)?\u00a0/m);
   if (pasted >= 0) {
@@ -44,16 +49,19 @@ export function parseConfig(file: SourceFile): Config {
   }
   const [error] = [...document.errors, ...document.warnings];
   if (error) {
-    const advice = YAML_ADVICE[error.code] ?? `${error.message}. Check its indentation and quotes.`;
+    const advice = YAML_ADVICE[error.code] ?? `${asWritten(error.message)}. Check its indentation and quotes.`;
     throw new CheckError("config", `${at(error.pos[0])} is not valid YAML: ${advice}`);
   }
   keepAsTyped(document);
   const result = configSchema.safeParse(dataOf(document, at), { reportInput: true });
   if (result.success) return result.data;
 
-  const mistakes = result.error.issues.map((issue) => `${at(offsetOf(issue, document))}: ${describe(issue)}`);
-  const more = mistakes.length > MOST_MISTAKES ? [`And ${mistakes.length - MOST_MISTAKES} more.`] : [];
-  throw new CheckError("config", [...mistakes.slice(0, MOST_MISTAKES), ...more].join("\n"));
+  const { issues } = result.error;
+  const mistakes = issues
+    .slice(0, MOST_MISTAKES)
+    .map((issue) => `${at(offsetOf(issue, document))}: ${describe(issue)}`);
+  const more = issues.length > MOST_MISTAKES ? [`And ${issues.length - MOST_MISTAKES} more.`] : [];
+  throw new CheckError("config", [...mistakes, ...more].join("\n"));
 }
 
 function keepAsTyped(document: Document): void {
@@ -66,11 +74,9 @@ function keepAsTyped(document: Document): void {
 }
 
 function dataOf(document: Document, at: (offset: number) => string): unknown {
-  visit(document, {
-    Alias(_, alias) {
-      if (alias.resolve(document)) return;
-      throw new CheckError("config", `${at(alias.range?.[0] ?? 0)} is not valid YAML: ${YAML_ADVICE.BAD_ALIAS}`);
-    },
+  resolveAliases(document, (fault, offset) => {
+    const words = fault === "TOO_MANY_VALUES" ? TOO_MANY_VALUES : `is not valid YAML: ${YAML_ADVICE[fault]}`;
+    throw new CheckError("config", `${at(offset)} ${words}`);
   });
   // A section whose lines are all commented out is as good as absent, and so is a variable that has no value yet.
   for (const map of [document.contents, document.get("vars")]) {
@@ -86,15 +92,16 @@ function dataOf(document: Document, at: (offset: number) => string): unknown {
 function describe(issue: z.core.$ZodIssue): string {
   const key = issue.path.map((part) => (typeof part === "number" ? `[${part}]` : `.${String(part)}`)).join("");
   const message = issue.input === undefined ? "is missing. Add it." : issue.message;
-  return key ? `\`${key.slice(1)}\`: ${message}` : message;
+  return key ? `${quoted(key.slice(1))}: ${message}` : message;
 }
 
 /** Where the key at fault stands, or the nearest thing around it if it is missing. */
 function offsetOf(issue: z.core.$ZodIssue, document: Document): number {
+  const keys = new Set("keys" in issue ? issue.keys : []);
   for (let depth = issue.path.length; depth >= 0; depth--) {
     const node = document.getIn(issue.path.slice(0, depth), true);
     const unknown = issue.code === "unrecognized_keys" && isMap(node) ? node.items : [];
-    const stray = unknown.find(({ key }) => "keys" in issue && issue.keys.includes(String(key)))?.key ?? node;
+    const stray = unknown.find(({ key }) => keys.has(String(key)))?.key ?? node;
     if (isNode(stray)) return stray.range?.[0] ?? 0;
   }
   return 0;

@@ -4,6 +4,7 @@ import {
   count,
   day,
   duration,
+  glob,
   listOf,
   mapOf,
   oneOf,
@@ -27,7 +28,7 @@ const RULE_NAMES = [
 
 const lowerCase = text.toLowerCase();
 const url = text.refine(
-  (value) => !/[;?&]password=|\/\/[^/@]*:[^/@]*@/i.test(value),
+  (value) => !/[;?&]password=|\/\/[^/@:]*:[^/@]*@/i.test(value),
   "holds a password, which is never read from this file. Set WRITEGATE_HIVE_PASSWORD instead.",
 );
 
@@ -139,7 +140,7 @@ const allow = section({
 });
 
 const waiver = section({
-  job: text.describe("The job's path, or a glob."),
+  job: glob.describe("The job's path, or a glob."),
   rule: oneOf([...RULE_NAMES, "not-checked"]).describe("What is waived."),
   table: text.optional().describe("Waives it for this output alone."),
   reason: text.describe("Shown in the report."),

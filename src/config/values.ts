@@ -2,6 +2,10 @@ import bytes from "bytes-iec";
 import { closest } from "fastest-levenshtein";
 import parseDuration from "parse-duration";
 import { z } from "zod";
+import { asWritten, quoted } from "../words.js";
+import { whyGlobIsRefused } from "./glob-limits.js";
+
+const MOST_UNKNOWN_KEYS = 10;
 
 /** A map that refuses unknown keys, and names the nearest known one. */
 export function section<Shape extends z.ZodRawShape>(shape: Shape) {
@@ -9,7 +13,10 @@ export function section<Shape extends z.ZodRawShape>(shape: Shape) {
   return z.strictObject(shape, {
     error: (issue) => {
       if (issue.code !== "unrecognized_keys") return `must be a map, with keys from: ${known.join(", ")}.`;
-      return issue.keys.map((key) => unknownKey(key, known)).join(" ");
+      return issue.keys
+        .slice(0, MOST_UNKNOWN_KEYS)
+        .map((key) => unknownKey(key, known))
+        .join(" ");
     },
   });
 }
@@ -18,7 +25,7 @@ function unknownKey(key: string, known: string[]): string {
   if (/^pass(word|wd)?$/i.test(key)) {
     return "a password is never read from this file. Set WRITEGATE_HIVE_PASSWORD, or the Action's `hive-password`.";
   }
-  return `\`${key}\` is not a known key. Did you mean \`${closest(key, known)}\`?`;
+  return `${quoted(key)} is not a known key. Did you mean \`${closest(key, known)}\`?`;
 }
 
 export const text = z.string("must be text.").trim().min(1, "is empty. Give it a value, or remove it.");
@@ -37,9 +44,14 @@ export const listOf = <Item extends z.ZodType>(item: Item) =>
 export const oneOrMany = (item: z.ZodString) =>
   z.union([item, z.array(item)], "must be text, or a list of texts.").transform((value) => [value].flat());
 
+export const glob = text.superRefine((value, context) => {
+  const message = whyGlobIsRefused(value);
+  if (message) context.addIssue({ code: "custom", message, input: value });
+});
+
 /** A backslash may escape a bracket in a glob. Any other is a Windows path. */
 export const paths = oneOrMany(
-  text.regex(
+  glob.regex(
     /^(?![/!])(?:[^\\]|\\[[\](){}!|+@])*$/,
     "must be relative to the config, with `/` between folders and no leading `!`.",
   ),
@@ -82,5 +94,5 @@ function quantity(shape: RegExp, likelyUnit: string, units: string) {
 
 function shown(input: unknown): string {
   if (input === null || input === undefined) return "an empty value";
-  return typeof input === "object" ? "a list or map" : `"${input}"`;
+  return typeof input === "object" ? "a list or map" : asWritten(`"${input}"`);
 }

@@ -1,5 +1,5 @@
 /**
- * What the comment and the terminal both show. A string is prose, with names in backticks; it is never markup.
+ * What the comment and the terminal both show. A string is prose, with names as `quoted` writes them; it is never markup.
  * `code` is for a value that must be shown exactly.
  */
 export type Span = string | { code: string; url?: string } | { strong: string } | { link: string; url: string };

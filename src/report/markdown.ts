@@ -2,6 +2,7 @@ import type { PhrasingContent, RootContent } from "mdast";
 import { gfmToMarkdown } from "mdast-util-gfm";
 import { toMarkdown } from "mdast-util-to-markdown";
 import type { Result } from "../rules/result.js";
+import { splitAtNames } from "../words.js";
 import { type Block, EVERYTHING, type Line, type Links, type Span, type View } from "./blocks.js";
 import { documentOf } from "./document.js";
 import { clipped, printable, printableLines } from "./safe-text.js";
@@ -93,7 +94,7 @@ function inline(span: Span): PhrasingContent[] {
 }
 
 function prose(text: string): PhrasingContent[] {
-  const parts = printable(clipped(text, LONGEST_PROSE).replace(/\s+/g, " ")).split(/`([^`]+)`/);
+  const parts = splitAtNames(printable(clipped(text, LONGEST_PROSE).replace(/\s+/g, " ")));
   return parts.flatMap((part, index): PhrasingContent[] => {
     if (index % 2 === 1) return [{ type: "inlineCode", value: part }];
     return part.split(/( )/).map((value) => ({ type: ACTS_ON_GITHUB.test(value) ? "inlineCode" : "text", value }));

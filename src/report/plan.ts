@@ -4,6 +4,8 @@ import { type Block, type Line, when } from "./blocks.js";
 import { markdownOf } from "./markdown.js";
 import { textOf } from "./text.js";
 
+const MOST_NAMES = 200;
+
 export type PlannedJob = {
   path: string;
   case?: string;
@@ -70,4 +72,7 @@ function summary({ reason, jobs, unlisted }: Plan): Block[] {
   ];
 }
 
-const names = (list: string[]): Line => list.flatMap((code, index) => [...when(index > 0, ", "), { code }]);
+function names(list: string[]): Line {
+  const more = when(list.length > MOST_NAMES, ` and ${number(list.length - MOST_NAMES)} more, in the JSON report`);
+  return [...list.slice(0, MOST_NAMES).flatMap((code, index) => [...when(index > 0, ", "), { code }]), ...more];
+}

@@ -10,10 +10,12 @@ export const printableLines = (text: string): string => text.split(/\r?\n/).map(
 
 /** A CI runner obeys a line of its log that starts with `::`, or that holds `##[`. */
 export const withoutCommands = (text: string): string =>
-  text.replace(/^([\s\u0085]*):(?=:)/gm, "$1\\:").replace(/##(?=\w*\[)/g, "##\\");
+  text.replace(/^((?:[^\S\n\r\u2028\u2029]|\u0085)*):(?=:)/gm, "$1\\:").replace(/##(?=\w*\[)/g, "##\\");
 
 export const clipped = (text: string, length: number): string =>
   text.length > length ? `${text.slice(0, length - 1)}…` : text;
 
+export const oneLine = (text: string): string => text.replace(/\s+/g, (gap) => (gap.includes("\n") ? " " : gap));
+
 /** One line that is safe in any log. */
-export const logLine = (text: string): string => withoutCommands(printable(text.replace(/\s*\n\s*/g, " ")));
+export const logLine = (text: string): string => withoutCommands(printable(oneLine(text)));

@@ -1,13 +1,16 @@
 import picocolors from "picocolors";
 import stringWidth from "string-width";
 import type { Result } from "../rules/result.js";
+import { splitAtNames } from "../words.js";
 import { type Block, EVERYTHING, type Line, type Span } from "./blocks.js";
 import { documentOf } from "./document.js";
-import { printable, printableLines, withoutCommands } from "./safe-text.js";
+import { oneLine, printable, printableLines, withoutCommands } from "./safe-text.js";
 
 type Colors = ReturnType<typeof picocolors.createColors>;
 
 const MARKS = { fail: ["✖", "red"], warn: ["!", "yellow"], pass: ["✔", "green"] } as const;
+/** A longer cell sticks out, or every row would be padded to its length. */
+const LONGEST_ALIGNED = 1000;
 
 export const textReport = (result: Result, { color = false } = {}): string =>
   textOf(documentOf(result, EVERYTHING), color);
@@ -47,18 +50,24 @@ function blockText(block: Block, colors: Colors): string {
 
 function spanText(span: Span, colors: Colors): string {
   if (typeof span === "string") {
-    const text = printable(span.replace(/\s*\n\s*/g, " "));
-    return colors.isColorSupported ? text.replace(/`([^`]+)`/g, (_, name) => colors.cyan(name)) : text;
+    const text = printable(oneLine(span));
+    if (!colors.isColorSupported) return text;
+    return splitAtNames(text)
+      .map((part, index) => (index % 2 === 1 ? colors.cyan(part) : part))
+      .join("");
   }
   if ("strong" in span) return colors.bold(printable(span.strong));
   return "code" in span ? colors.cyan(printable(span.code)) : `${span.link}: ${span.url}`;
 }
 
 function aligned(rows: string[][], leftColumns: number, colors: Colors): string {
-  const widths = (rows[0] ?? []).map((_, column) => Math.max(...rows.map((row) => stringWidth(row[column] ?? ""))));
+  const widthOf = (cell = ""): number => (cell.length > LONGEST_ALIGNED ? 0 : stringWidth(cell));
+  const widths = (rows[0] ?? []).map((_, column) =>
+    rows.reduce((most, row) => Math.max(most, widthOf(row[column])), 0),
+  );
   const [header, ...body] = rows.map((row) => {
     const cells = row.map((cell, column) => {
-      const padding = " ".repeat((widths[column] ?? 0) - stringWidth(cell));
+      const padding = " ".repeat((widths[column] ?? 0) - widthOf(cell));
       return column < leftColumns ? cell + padding : padding + cell;
     });
     return cells.join("   ").trimEnd();

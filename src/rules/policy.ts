@@ -1,4 +1,5 @@
 import type { Config, Limits, Waiver } from "../config/schema.js";
+import { asWritten } from "../words.js";
 
 /** All that one job's measurement is judged by. */
 export type Policy = {
@@ -31,8 +32,11 @@ export function waiverFor(
 export function expiredWaivers({ waivers, today }: Policy): string[] {
   return waivers
     .filter((waiver) => hasExpired(waiver, today))
-    .map(({ rule, until, reason }) => `The waiver of \`${rule}\` expired on ${until}. Its reason was: ${reason}`);
+    .map(
+      ({ rule, until, reason }) =>
+        `The waiver of \`${rule}\` expired on ${until}. Its reason was: ${asWritten(reason)}`,
+    );
 }
 
 export const waivedBecause = ({ until, reason }: Waiver): string =>
-  `Waived${until ? ` until ${until}` : ""}: ${reason}`;
+  `Waived${until ? ` until ${until}` : ""}: ${asWritten(reason)}`;

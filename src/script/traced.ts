@@ -1,6 +1,8 @@
 import { checkSize } from "./limits.js";
 
 export type Edit = { start: number; end: number; text: string };
+/** A stretch of a text, as it is or with other `text` in its place. */
+export type Stretch = { start: number; end: number; text?: string };
 
 /** Text that knows, for each of its characters, which stretch of the author's file it came from. */
 export class Traced {
@@ -43,31 +45,38 @@ export class Traced {
 
   /** Applies edits that are in order and do not overlap. */
   edit(edits: Iterable<Edit>): Traced {
-    const list: Edit[] = [];
+    const stretches: Stretch[] = [];
     let length = this.text.length;
+    let at = 0;
     for (const edit of edits) {
-      list.push(edit);
+      stretches.push({ start: at, end: edit.start }, edit);
+      at = edit.end;
       length += edit.text.length - (edit.end - edit.start);
       checkSize(length, "The expanded job");
     }
-    if (list.length === 0) return this;
+    if (stretches.length === 0) return this;
+    stretches.push({ start: at, end: this.text.length });
+    return this.assemble(stretches);
+  }
+
+  /** The stretches one after another. They may repeat, and come in any order. */
+  assemble(stretches: Stretch[]): Traced {
+    const length = stretches.reduce((sum, { start, end, text }) => sum + (text?.length ?? end - start), 0);
+    checkSize(length, "The expanded job");
     const [starts, ends] = [new Int32Array(length), new Int32Array(length)];
-    let text = "";
-    let at = 0;
-    const keepUpTo = (end: number): void => {
-      starts.set(this.starts.subarray(at, end), text.length);
-      ends.set(this.ends.subarray(at, end), text.length);
-      text += this.text.slice(at, end);
-    };
-    for (const edit of list) {
-      keepUpTo(edit.start);
-      starts.fill(this.sourceOffset(edit.start), text.length, text.length + edit.text.length);
-      ends.fill(this.ends[edit.end - 1] ?? 0, text.length, text.length + edit.text.length);
-      text += edit.text;
-      at = edit.end;
+    let result = "";
+    for (const { start, end, text } of stretches) {
+      const at = result.length;
+      result += text ?? this.text.slice(start, end);
+      if (text === undefined) {
+        starts.set(this.starts.subarray(start, end), at);
+        ends.set(this.ends.subarray(start, end), at);
+      } else {
+        starts.fill(this.sourceOffset(start), at, result.length);
+        ends.fill(this.ends[end - 1] ?? 0, at, result.length);
+      }
     }
-    keepUpTo(this.text.length);
-    return new Traced(text, starts, ends);
+    return new Traced(result, starts, ends);
   }
 
   replace(pattern: RegExp, replacement: (match: RegExpExecArray) => string): Traced {

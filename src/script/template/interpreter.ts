@@ -1,24 +1,22 @@
-import { checkNesting, checkSize, LimitError, MAX_SIZE } from "../limits.js";
+import { checkNesting, checkSize, LimitError } from "../limits.js";
 import { lookUp, unknownValue } from "../placeholders.js";
 import { dateFilter, dateMember, dateName, type Keywords, MACROS, shift } from "./airflow.js";
-import { Environment, Interpreter, type Node, type Value } from "./library.js";
+import { BoundedInterpreter } from "./bounded.js";
+import { STEP } from "./growth.js";
+import { Environment, type Node, type Value } from "./library.js";
 
 export type TemplateInputs = { vars: Record<string, string>; runDate?: string };
 
-/** Characters that a template may handle in all. A step, or an item of a list, counts as `STEP` of them. */
-const BUDGET = 4 * MAX_SIZE;
-const STEP = 20;
 const CONSTANTS = { true: true, false: false, none: null, True: true, False: false, None: null };
 
 /**
- * Walks a template's syntax tree; no JavaScript is generated or reached. Adds Airflow's names, limits on work, and a
+ * Walks a template's syntax tree; no JavaScript is generated or reached. Adds Airflow's names, and a
  * list of the names that have no value.
  */
-export class AirflowInterpreter extends Interpreter {
+export class AirflowInterpreter extends BoundedInterpreter {
   readonly missing = new Set<string>();
   private misses = 0;
-  private spent = 0;
-  private depth = 0;
+  private lastMissing = "";
   private readonly optional = new WeakSet<Node>();
   private readonly callees = new WeakSet<Node>();
 
@@ -30,10 +28,8 @@ export class AirflowInterpreter extends Interpreter {
 
   override evaluate(node: Node | undefined, scope: Environment): Value {
     const missesBefore = this.misses;
-    checkNesting(++this.depth, "The template");
     try {
-      const result = (node && this.intercept(node, scope)) ?? super.evaluate(node, scope);
-      this.charge(result);
+      const result = super.evaluate(node, scope);
       if (node?.type === "MemberExpression" && result.type === "UndefinedValue" && !this.optional.has(node)) {
         throw new Error(`${pathOf(node) ?? node.property?.value} is not known`);
       }
@@ -41,13 +37,11 @@ export class AirflowInterpreter extends Interpreter {
     } catch (error) {
       // A failure that follows from a missing name must not hide the other missing names.
       if (error instanceof LimitError || this.misses === missesBefore || node?.type === "Program") throw error;
-      return wrap(unknownValue([...this.missing].at(-1) as string));
-    } finally {
-      this.depth--;
+      return wrap(unknownValue(this.lastMissing));
     }
   }
 
-  private intercept(node: Node, scope: Environment): Value | undefined {
+  protected intercept(node: Node, scope: Environment): Value | undefined {
     if (node.callee) this.callees.add(node.callee);
     const guard = node.type === "TestExpression" ? node.test : (node.filter?.callee ?? node.filter);
     if (node.operand && /^(?:default|defined|undefined)$/.test(String(guard?.value))) this.optional.add(node.operand);
@@ -105,14 +99,8 @@ export class AirflowInterpreter extends Interpreter {
     if (value !== undefined) return value;
     this.misses++;
     this.missing.add(path);
+    this.lastMissing = path;
     return unknownValue(path);
-  }
-
-  private charge({ value }: Value): void {
-    if (typeof value === "string") checkSize(value.length, "The expanded template");
-    const items = value instanceof Map ? value.size : Array.isArray(value) ? value.length : 0;
-    this.spent += STEP * (1 + items) + (typeof value === "string" ? value.length : 0);
-    if (this.spent > BUDGET) checkSize(this.spent, "The expanded template");
   }
 }
 

@@ -1,6 +1,6 @@
 import { CheckError } from "../../errors.js";
-import { checkNesting } from "../limits.js";
-import { Traced } from "../traced.js";
+import { checkNesting, checkSize } from "../limits.js";
+import type { Stretch, Traced } from "../traced.js";
 import { AirflowInterpreter, type TemplateInputs } from "./interpreter.js";
 import { parse, type Token, tokenize } from "./library.js";
 
@@ -21,6 +21,7 @@ export function renderJinja(template: Traced, inputs: TemplateInputs): { code: T
     if (error instanceof CheckError) throw error;
     // The library's parser has no limit of its own, and so overflows the stack.
     if (/call stack/.test(String(error))) checkNesting(Infinity, "The template");
+    if (/Invalid string length/.test(String(error))) checkSize(Infinity, "The expanded template");
     if (interpreter.missing.size > 0) return { code: template.slice(0, 0), missing: [...interpreter.missing] };
     const cause = (error as Error).message.replace(/\.$/, "");
     throw new CheckError("variable", `The Jinja template fails: ${cause}. Correct it, or map the tag under replace.`);
@@ -36,8 +37,9 @@ function markLiterals(tokens: Token[], text: string): Range[] {
     const closer = CLOSERS[token.type];
     if (closer) at = Math.max(at, text.indexOf(closer, at) + closer.length);
     if (token.type === "OpenStatement") captures += captureChange(tokens, index);
-    const start = token.type === "Text" ? text.indexOf(token.value, at) : -1;
-    if (start < 0) continue;
+    if (token.type !== "Text") continue;
+    const start = text.indexOf(token.value, at);
+    if (start < 0) break;
     at = start + token.value.length;
     if (captures === 0) token.value = `${MARK}${literals.push({ start, end: at }) - 1}${MARK}`;
   }
@@ -54,12 +56,11 @@ function captureChange(tokens: Token[], open: number): number {
 function restoreLiterals(output: string, literals: Range[], template: Traced): Traced {
   const chunks = output.split(MARK);
   const literalAt = (index: number): Range | undefined => literals[Number(chunks[index] ?? Number.NaN)];
-  const parts = chunks.map((text, index) => {
+  const lastEnd = template.text.trimEnd().length;
+  const stretchAt = (text: string, index: number): Stretch | never[] => {
     const literal = index % 2 === 1 ? literalAt(index) : undefined;
-    if (literal) return template.slice(literal.start, literal.end);
-    const start = literalAt(index - 1)?.end ?? 0;
-    const end = literalAt(index + 1)?.start ?? template.text.trimEnd().length;
-    return template.standIn({ start, end, text });
-  });
-  return Traced.join(parts);
+    if (literal || text === "") return literal ?? [];
+    return { start: literalAt(index - 1)?.end ?? 0, end: literalAt(index + 1)?.start ?? lastEnd, text };
+  };
+  return template.assemble(chunks.flatMap(stretchAt));
 }

@@ -2,10 +2,18 @@
 import * as jinja from "@huggingface/jinja";
 
 export type Token = { type: string; value: string };
-export type Node = { type: string; value?: unknown; computed?: boolean; operator?: { value: string } } & {
+export type Node = {
+  type: string;
+  value?: unknown;
+  computed?: boolean;
+  operator?: { value: string };
+  args?: Node[];
+} & {
   [part in "object" | "property" | "callee" | "operand" | "filter" | "test" | "left" | "right"]?: Node;
 };
-export type Value = { type: string; value: unknown };
+export type Value = { type: string; value: unknown; builtins: Map<string, Value> };
+export type Method = (args: Value[], scope: Environment) => Value;
+export type Arguments = [positional: Value[], keywords: Map<string, Value>];
 export type Environment = { set(name: string, value: unknown): Value; lookupVariable(name: string): Value };
 
 export const tokenize: (template: string) => Token[] = jinja.tokenize;
@@ -16,4 +24,9 @@ export const Interpreter: new (
 ) => {
   run(program: Node): Value;
   evaluate(node: Node | undefined, scope: Environment): Value;
+  evaluateArguments(nodes: Node[], scope: Environment): Arguments;
+  evaluateMemberExpression(node: Node, scope: Environment): Value;
+  applyFilter(subject: Value, filter: Node, scope: Environment): Value;
+  bindMacroArguments(name: string, parameters: Node[], ...rest: unknown[]): void;
+  renderBlock(statements: Node[], scope: Environment): string;
 } = jinja.Interpreter;
