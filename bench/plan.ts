@@ -1,93 +1,94 @@
-// Times `writegate plan` on generated repositories. The argument, if any, is the CLI to time in place of dist/cli.js.
-import { spawnSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { cpus, tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+// Times the reading of generated repositories. `--only PATTERN` chooses rows by name, and an argument is the CLI to
+// time in place of dist/cli.js.
+import { cpus } from "node:os";
+import { resolve } from "node:path";
+import { parseArgs } from "node:util";
 import { markdownTable } from "markdown-table";
+import { parseStatement } from "../src/script/parse.js";
+import { rewrite } from "../src/script/rewrite.js";
+import { number } from "../src/words.js";
+import { ordinaryJobs } from "./plan/jobs.js";
+import { type Input, measure, type Run } from "./plan/run.js";
+import { EXPLOSIVE, GROWING, multiInsert, type Shape, subqueries, union } from "./plan/shapes.js";
 
-const CLI = resolve(process.argv[2] ?? "dist/cli.js");
-const ROUNDS = 3;
-const CONFIG = `jobs: [{ files: "jobs/**" }]\nrunDate: 2026-03-01\nvars: { db: dw, dt: "2026-03-01" }\n`;
-const REPORT_USAGE =
-  "data:text/javascript,process.on('exit',()=>console.error(JSON.stringify(process.resourceUsage())))";
+const { values, positionals } = parseArgs({ options: { only: { type: "string" } }, allowPositionals: true });
+const CLI = resolve(positionals[0] ?? "dist/cli.js");
+const ONLY = new RegExp(values.only ?? "");
+/** With four times the input, work that grows as the square takes 16 times as long. */
+const FACTOR = 4;
+const MOST_RATIO = 6;
+const ACCEPTED = /^\W*([\d,]+) of \1 jobs? can be checked/m;
 
-type Usage = { seconds: number; cpuSeconds: number; megabytes: number };
+type Row = { cells: string[]; isMet: boolean };
 
-function sqlOf(job: number, day: string): string {
-  const columns = Array.from(
-    { length: 20 + (job % 40) },
-    (_, n) => `  coalesce(e.metric_${n}, 0) AS m${n}, -- 指标 ${n}`,
-  );
-  return `-- Job ${job}; runs daily
-SET hive.exec.dynamic.partition.mode=nonstrict;
-SET hive.merge.tezfiles=true;
-SET tez.queue.name=etl;
-DROP TABLE IF EXISTS tmp.stage_${job};
-CREATE TABLE tmp.stage_${job} STORED AS ORC AS
-WITH latest AS (SELECT *, row_number() OVER (PARTITION BY id ORDER BY ts DESC) AS n FROM ods.users WHERE dt = '${day}')
-SELECT
-${columns.join("\n")}
-  u.country
-FROM ods.events_${job % 50} e LEFT JOIN latest u ON e.user_id = u.id AND u.n = 1
-WHERE e.dt = '${day}' AND e.kind IN ('view', 'click');
-INSERT OVERWRITE TABLE \${db}.out_${job} PARTITION (dt = '${day}', country)
-SELECT * FROM tmp.stage_${job} DISTRIBUTE BY country;
-`;
+const figures = (...amounts: number[]): string[] => amounts.map((amount) => amount.toFixed(1));
+
+function ordinary(): Row[] {
+  const [small, large] = [1000, 10_000].map((count) => measure(CLI, ordinaryJobs(count), 3)) as [Run, Run];
+  const row = (label: string, run: Run, isMet: boolean): Row => ({
+    cells: [label, ...figures(run.seconds, run.cpuSeconds), number(run.megabytes)],
+    isMet: isMet && ACCEPTED.test(run.output),
+  });
+  return [
+    row("1,000", small, small.seconds < 5 && small.megabytes < 300),
+    row("10,000", large, large.seconds <= 12 * small.seconds),
+  ];
 }
 
-/** Of each ten jobs, five are plain, four are Airflow templates and one is a shell wrapper. */
-function jobFile(job: number): [name: string, text: string] {
-  if (job % 10 < 5) return [`${job}.hql`, sqlOf(job, "${dt}")];
-  if (job % 10 < 9) return [`${job}.sql`, sqlOf(job, "{{ macros.ds_add(ds, -1) }}")];
-  return [`${job}.sh`, `#!/bin/bash\ndt=$1\nsql="${sqlOf(job, "$dt")}"\nhive -e "$sql"\n`];
+function ratioRow(name: string, size: number, [small, large]: [number, number], hasEnded = true): Row {
+  const cells = [name, number(size), ...figures(small, large, large / small)];
+  return { cells, isMet: hasEnded && large / small <= MOST_RATIO };
 }
 
-function runOnce(cwd: string, jobs: number): Usage {
-  const started = performance.now();
-  const options = { cwd, encoding: "utf8", maxBuffer: 2 ** 30 } as const;
-  const { status, stdout, stderr } = spawnSync(process.execPath, ["--import", REPORT_USAGE, CLI, "plan"], options);
-  const seconds = (performance.now() - started) / 1000;
-  if (status !== 0 || !stdout.includes(`${jobs.toLocaleString("en-US")} jobs can be checked`)) {
-    throw new Error(`plan did not read every job:\n${stdout.slice(-500)}\n${stderr}`);
-  }
-  const { userCPUTime, systemCPUTime, maxRSS }: NodeJS.ResourceUsage = JSON.parse(stderr);
-  return { seconds, cpuSeconds: (userCPUTime + systemCPUTime) / 1e6, megabytes: (maxRSS * 1024) / 1e6 };
+function growing([name, { size, input, ends = ACCEPTED }]: [string, Shape]): Row {
+  const [small, large] = [size / FACTOR, size].map((count) => measure(CLI, input(count))) as [Run, Run];
+  return ratioRow(name, size, [small.cpuSeconds, large.cpuSeconds], ends.test(small.output) && ends.test(large.output));
 }
 
-/** The run of median time. */
-function measure(jobs: number): Usage {
-  const root = mkdtempSync(join(tmpdir(), "writegate-bench-"));
-  try {
-    writeFileSync(join(root, "writegate.yml"), CONFIG);
-    for (let job = 0; job < jobs; job++) {
-      const folder = join(root, "jobs", String(job % 100));
-      const [name, text] = jobFile(job);
-      mkdirSync(folder, { recursive: true });
-      writeFileSync(join(folder, name), text);
-    }
-    const runs = Array.from({ length: ROUNDS }, () => runOnce(root, jobs));
-    return runs.sort((a, b) => a.seconds - b.seconds)[ROUNDS >> 1] as Usage;
-  } finally {
-    rmSync(root, { recursive: true });
-  }
+/** Only a trial rewrites, so this is timed in the benchmark's own process. */
+function rewriting([name, sql]: [string, (count: number) => string]): Row {
+  const size = 40_000;
+  const cpuSeconds = (count: number): number => {
+    const before = process.cpuUsage();
+    rewrite(parseStatement(sql(count), "default"), { read: (table) => `${table}_r`, write: (table) => `${table}_w` });
+    const { user, system } = process.cpuUsage(before);
+    return (user + system) / 1e6;
+  };
+  return ratioRow(name, size, [cpuSeconds(size / FACTOR), cpuSeconds(size)]);
 }
 
-const [small, large] = [measure(1000), measure(10_000)];
-const row = (label: string, figure: (key: keyof Usage) => number): string[] => [
-  label,
-  ...(["seconds", "cpuSeconds", "megabytes"] as const).map((key) => figure(key).toFixed(1)),
-];
-console.log(`Node ${process.version}, ${cpus().length} cores (${cpus()[0]?.model}), median of ${ROUNDS} runs\n`);
-console.log(
-  markdownTable([
-    ["Jobs", "Seconds", "CPU seconds", "Peak MB"],
-    row("1,000", (key) => small[key]),
-    row("10,000", (key) => large[key]),
-    row("Ratio", (key) => large[key] / small[key]),
-  ]),
+function explosive([name, input]: [string, Input]): Row {
+  const { status, output, cpuSeconds, megabytes } = measure(CLI, input);
+  const isRefused = status === 2 && /the limit of \w/.test(output);
+  return {
+    cells: [name, ...figures(cpuSeconds), number(megabytes)],
+    isMet: isRefused && cpuSeconds < 2 && megabytes < 300,
+  };
+}
+
+function print(goal: string, header: string[], rows: Row[]): void {
+  if (rows.length === 0) return;
+  const body = rows.map(({ cells, isMet }) => [...cells, isMet ? "Met" : "Missed"]);
+  console.log(`\n${goal}\n\n${markdownTable([[...header, "Goal"], ...body])}`);
+  if (rows.some(({ isMet }) => !isMet)) process.exitCode = 1;
+}
+
+const chosen = <Item>(entries: [string, Item][]): [string, Item][] => entries.filter(([name]) => ONLY.test(name));
+const REWRITTEN = { "rewrite UNION ALL": union, "rewrite a multi-insert": multiInsert, "rewrite a DELETE": subqueries };
+
+console.log(`Node ${process.version}, ${cpus().length} cores (${cpus()[0]?.model})`);
+print(
+  "1,000 ordinary jobs in under 5 s and 300 MB, and 10,000 in at most 12 times as long. The median of three runs.",
+  ["Jobs", "Seconds", "CPU seconds", "Peak MB"],
+  ONLY.test("ordinary") ? ordinary() : [],
 );
-const isMet = small.seconds < 5 && small.megabytes < 300 && large.seconds <= 12 * small.seconds;
-console.log(
-  `\n${isMet ? "Met" : "Missed"}: 1,000 jobs in under 5 s and 300 MB, and 10,000 in at most 12 times as long.`,
+print(
+  `${FACTOR} times the input in at most ${MOST_RATIO} times the CPU seconds.`,
+  ["Shape", "Size", "A quarter of it", "All of it", "Ratio"],
+  [...chosen(Object.entries(GROWING)).map(growing), ...chosen(Object.entries(REWRITTEN)).map(rewriting)],
 );
-process.exitCode = isMet ? 0 : 1;
+print(
+  "Refused within 2 CPU seconds and 300 MB, with the limit named.",
+  ["Shape", "CPU seconds", "Peak MB"],
+  chosen(EXPLOSIVE).map(explosive),
+);
