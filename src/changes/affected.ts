@@ -1,113 +1,119 @@
-import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { matches } from "../config/jobs.js";
+import { aimsAt, GlobIndex, withFilesBelow } from "../config/globs.js";
 import { CheckError } from "../errors.js";
-import { sameCode } from "../script/fingerprint.js";
-import { readScript } from "../script/read-script.js";
-import { isShellScript } from "../script/shell/detect.js";
-import type { Script, SourceFile } from "../script/source.js";
-import type { Statement } from "../script/statement.js";
+import { fingerprintOfReading, sameCode } from "../script/fingerprint.js";
+import { MAX_SIZE } from "../script/limits.js";
 import type { Comparison } from "./comparison.js";
+import { Mentions } from "./mentions.js";
 import type { Side } from "./project.js";
-import { type Ground, schemaOf, schemaPaths, sourceOf } from "./variant.js";
+import { pairwise, Reading, sameDefinitions } from "./reading.js";
+import { type Ground, schemaOf, schemaPaths } from "./variant.js";
 import type { Pair, Version } from "./versions.js";
 
-/** `cosmetic`: its file was renamed, or edited in comments and white space alone. */
-export type Effect = "changed" | "cosmetic" | "none";
+/**
+ * `cosmetic`: its file was renamed, or edited in comments and white space alone.
+ * `unknown`: nothing that it is known to use has changed, but it may open files that cannot be listed.
+ */
+export type Effect = "changed" | "cosmetic" | "unknown" | "none";
 
-type Reading = Script & { named: SourceFile[] };
+const INPUTS = ["settings", "vars", "varsFile", "replace", "runDate"] as const;
 
-/** Tells what a change does to each job. A job is parsed only if something that it may depend on has changed. */
+/** Tells what a change does to each job of one config. A job is changed unless it is shown to be the same. */
 export class Effects {
-  /** The files that wrappers name with `-f` or `-i`, as far as they were read. */
+  /** The files that jobs open, under the names that they use and under their own. */
   readonly namedFiles = new Set<string>();
-  private readonly changed: string[];
-  private readonly changedNames: string[];
-  private readonly sqlChanged: boolean;
+  private readonly changedWatches: Set<string>;
   private readonly schemaChanged: boolean;
+  private mentions?: Mentions;
 
   constructor(
-    head: Side,
+    private readonly head: Side,
     private readonly comparison: Comparison,
     private readonly ground: Ground,
   ) {
-    this.changed = [...comparison.changed];
-    this.changedNames = [...new Set(this.changed.map((path) => posix.basename(path)))];
-    this.sqlChanged = this.changed.some((path) => /\.(?:[hs]ql|q)$/i.test(path));
-    const [before, after] = [schemaPaths(comparison.base), schemaPaths(head)];
-    this.schemaChanged = !isDeepStrictEqual(before, after) || after.some((path) => comparison.changed.has(path));
+    const { changed, unknownFolders, base } = comparison;
+    const aimsAtUnknown = (glob: string) =>
+      withFilesBelow(glob).some((wide) => unknownFolders.some((folder) => aimsAt(head.folder, wide, folder)));
+    const watches = [...new Set(head.config.jobs.flatMap(({ watch }) => watch))];
+    const index = new GlobIndex(watches, withFilesBelow);
+    const watched = [...changed].flatMap((path) => index.ownersOf(head.folder, path));
+    this.changedWatches = new Set([...watched, ...watches.filter(aimsAtUnknown)]);
+    const [before, after] = [schemaPaths(base), schemaPaths(head)];
+    this.schemaChanged = !isDeepStrictEqual(before, after) || after.some((path) => changed.has(path));
   }
 
   on({ head, base }: Pair): Effect {
+    if (base && this.comparison.changed.size === 0 && !inputsDiffer(head, base)) return "none";
+    let after: Reading | undefined;
     try {
-      const isEdited = this.comparison.changed.has(head.path);
+      after = new Reading(head, this.ground);
       // Read even when the answer is plain, so that the files which a wrapper names are known to be covered.
-      const reading = this.mayNameChangedFile(head) ? this.read(head) : undefined;
-      if (!base || (isEdited && !sameFile(head.side.files.read(head.path), base.side.files.read(base.path))))
-        return "changed";
-      if (this.changed.some((path) => matches(head.side, head.settings.watch, path))) return "changed";
-      if ((head.settings.runsPerPartition ?? 1) !== (base.settings.runsPerPartition ?? 1)) return "changed";
-      const inDoubt = reading || this.schemaChanged || this.inputsDiffer(head, base);
-      if (inDoubt && this.runsDifferently(head, base, reading ?? this.read(head))) return "changed";
-      return isEdited ? "cosmetic" : "none";
+      const mayOpenUnseen = after.mayOpenFiles() && !after.isComplete;
+      for (const { path } of after.named) this.namedFiles.add(path).add(head.side.files.route(path).real ?? path);
+      if (!base || this.isCalledFor(head, base) || this.runsDifferently(head, base, after)) return "changed";
+      if (this.namesChange(after) && !after.isComplete) return "changed";
+      return this.comparison.changed.has(head.path) ? "cosmetic" : mayOpenUnseen ? "unknown" : "none";
     } catch (error) {
-      // Running the job reports what is wrong with it.
-      if (error instanceof CheckError) return "changed";
-      throw error;
+      if (!(error instanceof CheckError)) throw error;
+      // Running the job reports what is wrong with it, unless a file was missing before and nothing else is new.
+      const isAsBefore = !after && base && !this.isCalledFor(head, base) && !inputsDiffer(head, base);
+      const isTouched = this.touches([head.path, ...head.settings.varsFile]) || this.schemaChanged;
+      return isAsBefore && !isTouched ? "unknown" : "changed";
     }
   }
 
-  private mayNameChangedFile({ side, path }: Version): boolean {
-    if (this.changed.length === 0 || /\.[hs]ql$/i.test(path)) return false;
-    const text = new TextDecoder().decode(side.files.read(path)?.bytes);
-    return isShellScript(path, text) && (this.sqlChanged || this.changedNames.some((name) => text.includes(name)));
+  /** What the config says must run the job, whatever it renders to. */
+  private isCalledFor({ settings: after }: Version, { settings: before }: Version): boolean {
+    const isWatched = after.watch.some((glob) => this.changedWatches.has(glob));
+    return isWatched || (after.runsPerPartition ?? 1) !== (before.runsPerPartition ?? 1);
   }
 
-  private inputsDiffer({ settings: after }: Version, { settings: before }: Version): boolean {
-    const keys = ["settings", "vars", "varsFile", "replace", "runDate"] as const;
-    const isEdited = after.varsFile.some((path) => this.comparison.changed.has(path));
-    return isEdited || keys.some((key) => !isDeepStrictEqual(before[key], after[key]));
-  }
-
-  /** Compares what would be sent to Hive, so that a variable which this job does not use runs nothing. */
+  /** Compares what would be sent to the engine, so that a variable which this job does not use runs nothing. */
   private runsDifferently(head: Version, base: Version, after: Reading): boolean {
-    const before = this.read(base);
-    const problems = ({ problems }: Reading) => problems.map(({ reason }) => reason.replace(/\bline \d+/gi, ""));
-    if (!isDeepStrictEqual(problems(before), problems(after))) return true;
-    if (before.named.length !== after.named.length) return true;
-    if (after.named.some((file, index) => !sameFile(file, before.named[index]))) return true;
-    if (!sameStatements(before.sessions.flat(), after.sessions.flat())) return true;
-    if (!this.schemaChanged && !this.inputsDiffer(head, base)) return false;
-
-    const [old, current] = [schemaOf(base, this.ground), schemaOf(head, this.ground)];
-    const layouts = after.sessions.flat().flatMap((statement) => [...statement.writes, ...copiedBy(statement)]);
-    return layouts.some((table) => {
-      const [a, b] = [old.get(table), current.get(table)];
-      return a?.problem?.code !== b?.problem?.code || !sameStatements(a?.statements ?? [], b?.statements ?? []);
-    });
+    const hasOtherInputs = inputsDiffer(head, base);
+    if (hasOtherInputs || this.touches(after.sought)) {
+      const before = new Reading(base, this.ground);
+      if (!sameCode(before.source.file, after.source.file)) return true;
+      if (fingerprintOfReading(before.script) !== fingerprintOfReading(after.script)) return true;
+      if (!pairwise(before.named, after.named, sameCode)) return true;
+      if (this.touches(after.sought, new Set(this.comparison.unknownFolders))) return true;
+      if (!after.isComplete && !after.hasInputsOf(before)) return true;
+    }
+    if (!this.schemaChanged && !hasOtherInputs) return false;
+    return !sameDefinitions(after.script.sessions.flat(), schemaOf(base, this.ground), schemaOf(head, this.ground));
   }
 
-  private read(version: Version): Reading {
-    const source = sourceOf(version, this.ground);
-    const named: SourceFile[] = [];
-    const readFile = (path: string) => {
-      const file = source.readFile(path);
-      if (file) named.push(file);
-      if (file) this.namedFiles.add(path);
-      return file;
-    };
-    return { ...readScript({ ...source, readFile }), named };
+  /** If no step on the way to any of the files has changed, the base has the same ones. */
+  private touches(paths: string[], changed = this.comparison.changed): boolean {
+    return paths.some((path) => this.head.files.route(path).trail.some((step) => changed.has(step)));
+  }
+
+  private namesChange(reading: Reading): boolean {
+    const { changed, baseFiles, unknownFolders } = this.comparison;
+    const { files } = this.head;
+    const isChanged = (path: string) =>
+      changed.has(path) &&
+      orElse(true, () => {
+        const [before, after] = [baseFiles.read(path), files.read(path)];
+        return !before || !after || !sameCode(before, after);
+      });
+    const textOf = (path: string) =>
+      orElse("", () => new TextDecoder().decode(files.read(path)?.bytes.subarray(0, MAX_SIZE)));
+    this.mentions ??= new Mentions(new Set([...files.paths(), ...changed]), isChanged, textOf);
+    const text = reading.text();
+    return this.mentions.namesChange(text) || unknownFolders.some((folder) => text.includes(`${folder}/`));
   }
 }
 
-const copiedBy = (statement: Statement): string[] =>
-  statement.form === "create-table" && statement.like ? [statement.like] : [];
+function inputsDiffer({ settings: after, path }: Version, { settings: before, path: basePath }: Version): boolean {
+  return path !== basePath || INPUTS.some((key) => !isDeepStrictEqual(before[key], after[key]));
+}
 
-const sameFile = (a?: SourceFile, b?: SourceFile): boolean => a !== undefined && b !== undefined && sameCode(a, b);
-
-function sameStatements(a: Statement[], b: Statement[]): boolean {
-  const asFile = (text = ""): SourceFile => ({ path: "statement.hql", bytes: Buffer.from(text) });
-  const isSame = ({ text }: Statement, index: number) =>
-    text === b[index]?.text || sameCode(asFile(text), asFile(b[index]?.text));
-  return a.length === b.length && a.every(isSame);
+function orElse<Value>(fallback: Value, read: () => Value): Value {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof CheckError) return fallback;
+    throw error;
+  }
 }

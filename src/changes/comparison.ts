@@ -1,26 +1,23 @@
-import { posix } from "node:path";
-import { parseConfig } from "../config/parse.js";
-import type { Config } from "../config/schema.js";
-import { CheckError, type Problem } from "../errors.js";
-import { noAllowances } from "../script/allow/allowances.js";
-import { changesSince, type FileChange } from "./diff.js";
+import { CheckError } from "../errors.js";
+import { type BaseConfig, baseConfigOf } from "./base-config.js";
+import { changesSince } from "./diff.js";
 import { type BaseCommit, git, mergeBase } from "./git.js";
-import type { Project, Side } from "./project.js";
-import { baseRevision } from "./revision.js";
+import type { Project } from "./project.js";
+import type { Revision } from "./revision.js";
 
-/** The base, and how the head differs from it. */
-export type Comparison = BaseCommit & {
-  base: Side;
-  /** False if the head's config stands in for the base's. */
-  baseHasConfig: boolean;
-  configChanged: boolean;
-  /** What is wrong with the base's config. No job can be judged until that is mended. */
-  configProblem?: Problem;
-  /** Every path that was added, edited, deleted or renamed, on either side. */
+/** How the head's files differ from the base's. */
+export type Changes = BaseCommit & {
+  baseFiles: Revision;
+  /** Every path that was added, edited, deleted or renamed, on either side, and every link to one. */
   changed: Set<string>;
   /** The base's path of each changed file of the head; undefined for a new one. */
   basePaths: Map<string, string | undefined>;
+  /** Submodules that changed in ways unknown, since one side's commit is not here. */
+  unknownFolders: string[];
 };
+
+/** The base, and how the head differs from it. */
+export type Comparison = Changes & BaseConfig;
 
 /** A ref is compared at its merge base. A `BaseCommit` is compared as it is. */
 export function compareWith(
@@ -30,31 +27,28 @@ export function compareWith(
 ): Comparison {
   const { root, head } = project;
   if (!project.inGit) requireRepository(root);
-  const { name, commit } = typeof wanted === "object" ? wanted : mergeBase(root, wanted);
-  const changes = changesSince(root, commit);
-  const basePaths = new Map(changes.flatMap(({ path, basePath }) => (path ? [[path, basePath] as const] : [])));
+  const base = typeof wanted === "object" ? wanted : mergeBase(root, wanted);
+  const { files, unknownFolders } = changesSince(root, base);
+  const basePaths = new Map(files.flatMap(({ path, basePath }) => (path ? [[path, basePath] as const] : [])));
   // Git says nothing of a file that it ignores, which would then be compared with itself.
+  const listed = new Set(named.length > 0 ? head.files.paths() : []);
   for (const path of named)
-    if (!head.files.paths().includes(path) && !basePaths.has(path)) basePaths.set(path, undefined);
-  const files = baseRevision(root, commit, changes, head.files);
-  const changed = new Set(changes.flatMap(pathsOf));
-  const shared = { name, commit, basePaths, changed, configChanged: changed.has(project.configPath) };
+    if (!listed.has(path) && !listed.has(head.files.route(path).real ?? path)) basePaths.set(path, undefined);
 
-  const configFile = files.read(basePaths.get(project.configPath) ?? project.configPath);
-  const standIn: Config = { ...head.config, allow: noAllowances };
-  const withoutConfig = { ...shared, base: { files, config: standIn, folder: head.folder }, baseHasConfig: false };
-  if (!configFile) return withoutConfig;
-  try {
-    const base = { files, config: parseConfig(configFile), folder: posix.dirname(configFile.path) };
-    return { ...shared, base, baseHasConfig: true };
-  } catch (error) {
-    if (!(error instanceof CheckError)) throw error;
-    const reason = `The config on \`${name}\` sets the limits, and it is wrong. Mend it in a change of its own. ${error.message}`;
-    return { ...withoutConfig, configProblem: { code: "config", reason } };
-  }
+  const baseFiles = head.files.before(files);
+  const changed = new Set([
+    ...files.flatMap(({ path, basePath }) => [path ?? [], basePath ?? []].flat()),
+    ...unknownFolders,
+  ]);
+  const linked = (changed.size > 0 ? [head.files, baseFiles] : []).flatMap((side) =>
+    [...side.listing().links, ...side.aliases().map(({ path }) => path)].filter((path) =>
+      side.route(path).trail.some((step) => changed.has(step)),
+    ),
+  );
+  for (const path of linked) changed.add(path);
+  const changes = { ...base, baseFiles, basePaths, changed, unknownFolders };
+  return { ...changes, ...baseConfigOf(project, changes) };
 }
-
-const pathsOf = ({ path, basePath }: FileChange): string[] => [path ?? [], basePath ?? []].flat();
 
 /** Git's own words tell a missing repository from a missing git, or from one that another user owns. */
 function requireRepository(folder: string): void {

@@ -1,36 +1,71 @@
 import { cpSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { askGit, fieldsOf, git } from "./git.js";
+import type { Blob } from "./blobs.js";
+import { askGit, type BaseCommit, commitOf, fieldsOf, git, isCheckedOut, LINK_MODE, SUBMODULE_MODE } from "./git.js";
 
-/** An added file has only a `path`, and a deleted one only a `basePath`. */
-export type FileChange = { path?: string; basePath?: string };
+/** An added file has only a `path`, and a deleted one only a `basePath`, whose content is `blob`. */
+export type FileChange = { path?: string; basePath?: string; blob?: Blob };
 
-/** What differs between a commit and the work tree, uncommitted and untracked files included. */
-export function changesSince(root: string, commit: string): FileChange[] {
+/** `unknownFolders` are the changed submodules that are not checked out, or that lack the base's commit. */
+type Difference = { files: FileChange[]; unknownFolders: string[] };
+
+/** A submodule that differs, and its commit in the base. */
+type Submodule = { path: string; commit?: string };
+
+type Diff = { files: FileChange[]; submodules: Submodule[] };
+
+/** What differs between a commit and the work tree, with uncommitted and untracked files, and those of submodules. */
+export function changesSince(root: string, base: Omit<BaseCommit, "name">): Difference {
   const untracked = fieldsOf(git(root, ["ls-files", "-z", "--others", "--exclude-standard"]));
-  let tracked = diff(root, commit);
-  if (untracked.length > 0 && tracked.some((change) => !change.path)) tracked = diffWithUntracked(root, commit);
-  const seen = new Set(tracked.map((change) => change.path));
-  return [...tracked, ...untracked.filter((path) => !seen.has(path)).map((path) => ({ path }))];
+  let tracked = diff(root, base.commit);
+  if (untracked.length > 0 && tracked.files.some(({ path }) => !path)) tracked = diffWithUntracked(root, base.commit);
+  const seen = new Set(tracked.files.map(({ path }) => path));
+  const inner = tracked.submodules.map((submodule) => changesIn(root, submodule, base.fetchInto));
+  return {
+    files: [
+      ...tracked.files,
+      ...untracked.filter((path) => !seen.has(path)).map((path) => ({ path })),
+      ...inner.flatMap(({ files }) => files),
+    ],
+    unknownFolders: inner.flatMap(({ unknownFolders }) => unknownFolders),
+  };
 }
 
-function diff(root: string, commit: string, env?: NodeJS.ProcessEnv): FileChange[] {
-  const options = ["--name-status", "-z", "--find-renames", "-l10000", "--ignore-submodules"];
-  const fields = fieldsOf(git(root, ["diff", ...options, commit, "--"], env)).reverse();
-  const changes: FileChange[] = [];
-  for (let status = fields.pop(); status; status = fields.pop()) {
-    const path = fields.pop();
-    if (status.startsWith("R")) changes.push({ basePath: path, path: fields.pop() });
-    else if (status === "A") changes.push({ path });
-    else if (status === "D") changes.push({ basePath: path });
-    else changes.push({ path, basePath: path });
+function changesIn(root: string, { path, commit }: Submodule, fetchInto: BaseCommit["fetchInto"]): Difference {
+  const folder = join(root, path);
+  if (!isCheckedOut(folder)) return { files: [], unknownFolders: [path] };
+  if (commit && !commitOf(folder, commit)) fetchInto?.(folder, commit);
+  const known = commit && commitOf(folder, commit);
+  const emptyTree = () => git(folder, ["hash-object", "-t", "tree", "--stdin"], {}, "").toString().trim();
+  const { files, unknownFolders } = changesSince(folder, { commit: known ?? emptyTree(), fetchInto });
+  const inside = (file?: string) => file && `${path}/${file}`;
+  return {
+    files: files.map((file) => ({ ...file, path: inside(file.path), basePath: inside(file.basePath) })),
+    unknownFolders: [...(commit && !known ? [path] : []), ...unknownFolders.map((inner) => `${path}/${inner}`)],
+  };
+}
+
+function diff(repository: string, commit: string, env?: NodeJS.ProcessEnv): Diff {
+  const options = ["--raw", "--no-abbrev", "-z", "--find-renames", "-l10000", "--ignore-submodules=none"];
+  const fields = fieldsOf(git(repository, ["diff", ...options, commit, "--"], env)).reverse();
+  const { files, submodules }: Diff = { files: [], submodules: [] };
+  const isFile = (mode = "") => mode !== SUBMODULE_MODE && Number(mode) !== 0;
+  for (let header = fields.pop(); header; header = fields.pop()) {
+    const [before, after, id = "", , status] = header.slice(1).split(" ");
+    const basePath = fields.pop() as string;
+    const path = status?.startsWith("R") ? (fields.pop() as string) : basePath;
+    const wasSubmodule = before === SUBMODULE_MODE;
+    if (wasSubmodule) submodules.push({ path: basePath, commit: id });
+    if (after === SUBMODULE_MODE && (!wasSubmodule || path !== basePath)) submodules.push({ path });
+    const old = isFile(before) && { basePath, blob: { repository, id, isLink: before === LINK_MODE } };
+    if (old || isFile(after)) files.push({ ...old, ...(isFile(after) && { path }) });
   }
-  return changes;
+  return { files, submodules };
 }
 
 /** Git sees a plain `mv` as a rename only once the new name is in the index, so add it to a copy of the index. */
-function diffWithUntracked(root: string, commit: string): FileChange[] {
+function diffWithUntracked(root: string, commit: string): Diff {
   const folder = mkdtempSync(join(tmpdir(), "writegate-index-"));
   const env = { GIT_INDEX_FILE: join(folder, "index") };
   try {

@@ -1,23 +1,36 @@
 import { spawnSync } from "node:child_process";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { CheckError } from "../errors.js";
 
 /** The commit that the head is compared with, and what to call it. */
-export type BaseCommit = { name: string; commit: string };
+export type BaseCommit = {
+  name: string;
+  commit: string;
+  /** Brings a commit into a submodule's clone, if it can. */
+  fetchInto?: (submodule: string, commit: string) => void;
+};
+
+export const LINK_MODE = "120000";
+export const SUBMODULE_MODE = "160000";
+
+export const isCheckedOut = (submodule: string): boolean => existsSync(join(submodule, ".git"));
 
 const DEFAULT_BASES = ["origin/HEAD", "main", "origin/main"];
 const TIMEOUT_MS = 10 * 60_000;
 
-function run(folder: string, args: string[], env: NodeJS.ProcessEnv = {}) {
+function run(folder: string, args: string[], env: NodeJS.ProcessEnv = {}, input?: string) {
   return spawnSync("git", args, {
     cwd: folder,
+    input,
     env: { ...process.env, GIT_TERMINAL_PROMPT: "0", GIT_OPTIONAL_LOCKS: "0", ...env },
     maxBuffer: Number.POSITIVE_INFINITY,
     timeout: TIMEOUT_MS,
   });
 }
 
-export function git(folder: string, args: string[], env?: NodeJS.ProcessEnv): Buffer {
-  const { status, stdout, stderr, error } = run(folder, args, env);
+export function git(folder: string, args: string[], env?: NodeJS.ProcessEnv, input?: string): Buffer {
+  const { status, stdout, stderr, error } = run(folder, args, env, input);
   if (status === 0) return stdout;
   const cause = error?.message ?? stderr.toString().trim().replace(/\s+/g, " ");
   throw new CheckError("config", `\`git ${args[0]}\` failed in \`${folder}\`: ${cause}`);

@@ -5,7 +5,8 @@ import type { PlacedConfig } from "../config/jobs.js";
 import { defaultConfig, parseConfig } from "../config/parse.js";
 import { CheckError } from "../errors.js";
 import { askGit } from "./git.js";
-import { pathFrom, type Revision, workTree } from "./revision.js";
+import { pathFrom } from "./links.js";
+import { type Revision, workTree } from "./revision.js";
 
 export const CONFIG_NAME = "writegate.yml";
 
@@ -19,39 +20,56 @@ export type Project = {
   /** Where the config is, or would be. */
   configPath: string;
   hasConfig: boolean;
+  /** The config that was named or, with no `name`, the folder from which the nearest is looked for. */
+  sought: { folder: string; name?: string };
   head: Side;
 };
 
 export function openProject(cwd: string, configOption?: string): Project {
-  const named = configOption === undefined ? undefined : resolve(cwd, configOption);
-  const missing = new CheckError(
-    "config",
-    `There is no config file at \`${configOption}\`. Correct the path, or run \`writegate init\`.`,
-  );
-  if (named && !existsSync(named)) throw missing;
+  const project = findProject(cwd, configOption);
+  if (configOption !== undefined && !project.hasConfig) throw noConfigAt(configOption);
+  return project;
+}
 
-  const start = realpathSync.native(named ? dirname(named) : cwd);
+export const noConfigAt = (path: string): CheckError =>
+  new CheckError("config", `There is no config file at \`${path}\`. Correct the path, or run \`writegate init\`.`);
+
+/** A named config need not be there, since the change may have deleted it. */
+export function findProject(cwd: string, configOption?: string): Project {
+  const here = realpathSync.native(cwd);
+  const named = configOption === undefined ? undefined : resolve(here, configOption);
+  const folder = named ? dirname(named) : here;
+  const start = existsSync(folder) ? realpathSync.native(folder) : here;
   const top = askGit(start, ["rev-parse", "--show-toplevel"]);
   const root = top ? realpathSync.native(top) : start;
-  const configPath = pathFrom(root, named ? join(start, basename(named)) : nearestConfig(start, root));
-  const files = workTree(root, Boolean(top));
-  const file = files.read(configPath);
-  if (named && !file) throw missing;
-  if (!file && files.read("writegate.yaml")) {
+  // A link on the way to the config may lead somewhere else in the base, so the path is kept as it was typed.
+  const typed = pathFrom(root, folder);
+  const sought = { folder: typed.startsWith("..") ? pathFrom(root, start) : typed, name: named && basename(named) };
+  const project = projectAt({ root, inGit: Boolean(top) }, workTree(root, Boolean(top)), sought);
+  if (!named && !project.hasConfig && project.head.files.read("writegate.yaml")) {
     throw new CheckError(
       "config",
       `\`writegate.yaml\` is not read. Rename it to \`${CONFIG_NAME}\`, or name it with \`--config\`.`,
     );
   }
-  const head = { files, config: file ? parseConfig(file) : defaultConfig(), folder: posix.dirname(configPath) };
-  return { root, inGit: Boolean(top), configPath, hasConfig: Boolean(file), head };
+  return project;
 }
 
-function nearestConfig(folder: string, root: string): string {
-  const file = join(folder, CONFIG_NAME);
-  return existsSync(file) || folder === root || folder === dirname(folder)
-    ? file
-    : nearestConfig(dirname(folder), root);
+export function projectAt(
+  { root, inGit }: Pick<Project, "root" | "inGit">,
+  files: Revision,
+  sought: Project["sought"],
+): Project {
+  const folder = files.route(sought.folder).real ?? sought.folder;
+  const configPath = sought.name ? posix.join(folder, sought.name) : nearestConfig(files, folder);
+  const file = files.read(configPath);
+  const head = { files, config: file ? parseConfig(file) : defaultConfig(), folder: posix.dirname(configPath) };
+  return { root, inGit, configPath, hasConfig: Boolean(file), sought, head };
+}
+
+export function nearestConfig(files: Revision, folder: string): string {
+  const path = posix.join(folder, CONFIG_NAME);
+  return folder === "." || files.read(path) ? path : nearestConfig(files, posix.dirname(folder));
 }
 
 /** Files as the user typed them, made relative to the root. */

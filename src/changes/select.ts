@@ -1,12 +1,14 @@
-import { isJob, limitsFor, ownLimits, sampleFor, waiversFor } from "../config/jobs.js";
-import { loosenings } from "../config/loosening.js";
+import { limitsFor, ownLimits, sampleFor, waiversFor } from "../config/jobs.js";
 import { CheckError, type Problem } from "../errors.js";
 import type { Policy } from "../rules/policy.js";
-import { Effects } from "./affected.js";
+import { type Candidate, changedJobs } from "./candidates.js";
 import type { Comparison } from "./comparison.js";
-import type { Side } from "./project.js";
+import { configChanges } from "./config-changes.js";
+import { headsOf } from "./heads.js";
+import { nestedJobs } from "./nested.js";
+import type { Project, Side } from "./project.js";
 import type { JobToRun, SampleSettings, Variant } from "./selection.js";
-import { idleEntries, unlistedWrites } from "./unlisted.js";
+import { idleGlobs, unlistedWarning } from "./unlisted.js";
 import { type Ground, variantOf } from "./variant.js";
 import { basePathOf, type Pair, pairsOf } from "./versions.js";
 
@@ -19,7 +21,7 @@ export type SelectedJob = { path: string; case?: string; policy: Policy } & (
 export type Selection = { jobs: SelectedJob[]; configChanges: string[]; warnings: string[] };
 
 export type Request = {
-  head: Side;
+  project: Project;
   comparison?: Comparison;
   /** Jobs to run whether or not they changed. Without it, the changed ones run. */
   paths?: string[];
@@ -28,49 +30,79 @@ export type Request = {
   today: string;
 };
 
-export const jobPaths = (side: Side): string[] => side.files.paths().filter((path) => isJob(side, path));
+export function jobPaths(head: Side, comparison?: Comparison): string[] {
+  const { sideOf } = headsOf(head, comparison);
+  return head.files.where((path) => sideOf(path) !== undefined);
+}
 
 export function selectJobs(request: Request): Selection {
-  const { head, comparison, paths, vars, ground } = request;
-  const effects = comparison && !paths ? new Effects(head, comparison, ground) : undefined;
-  const { maxJobs } = (comparison?.base ?? head).config;
-  const jobs: SelectedJob[] = [];
+  const { project, comparison } = request;
+  const { main } = headsOf(project.head, comparison);
+  const { candidates, unlisted, nestedChanges } = candidatesOf(request);
+  const { maxJobs } = (comparison?.base ?? main).config;
   let runs = 0;
-  for (const pair of (paths ?? jobPaths(head)).flatMap((path) => pairsOf(path, head, vars, comparison))) {
-    const effect = effects?.on(pair) ?? "changed";
-    if (effect === "none") continue;
-    const job = { path: pair.head.path, case: pair.case, policy: policyFor(pair, request) };
-    if (effect === "cosmetic") jobs.push({ ...job, skip: "Only its comments, its white space or its name changed." });
-    else if (comparison?.configProblem) jobs.push({ ...job, problem: comparison.configProblem });
-    else jobs.push({ ...job, ...(++runs > maxJobs ? { problem: tooMany(maxJobs) } : prepare(pair, request)) });
-  }
+  const jobs = candidates.map((candidate): SelectedJob => {
+    const { path } = candidate;
+    if (!("pair" in candidate)) return { ...candidate, policy: policyFor(main, path, request) };
+    const { pair } = candidate;
+    const job = { path, case: pair.case, policy: policyFor(pair.head.side, path, request, pair) };
+    if (comparison?.configProblem) return { ...job, problem: comparison.configProblem };
+    return { ...job, ...(++runs > maxJobs ? { problem: tooMany(maxJobs) } : prepare(pair, request)) };
+  });
   return {
     jobs,
-    configChanges: comparison ? configChanges(head, comparison) : [],
+    configChanges: comparison ? [...configChanges(project.head, comparison, unlisted), ...nestedChanges] : [],
     warnings: [
-      ...idleEntries(head),
-      ...(comparison && effects ? unlistedWrites(head, comparison, effects.namedFiles) : []),
+      ...idleGlobs(main),
+      ...unlisted.map(unlistedWarning),
+      ...(comparison?.unknownFolders ?? []).map(notCompared),
     ],
   };
 }
+
+function candidatesOf({ project, comparison, paths, vars, ground }: Request) {
+  if (paths || !comparison) {
+    const { main, sideOf } = headsOf(project.head, comparison);
+    const pairs = (paths ?? jobPaths(main)).flatMap((path) => pairsOf(path, sideOf(path) ?? main, vars, comparison));
+    return {
+      candidates: pairs.map((pair): Candidate => ({ path: pair.head.path, pair })),
+      unlisted: [],
+      nestedChanges: [],
+    };
+  }
+  const own = changedJobs(project.head, comparison, vars, ground);
+  const nested = nestedJobs(project, comparison, ground);
+  // A job that both configs take is measured here, unless the one here is only the default or is this change's own.
+  const measured = new Set(own.jobs.flatMap((job) => ("pair" in job && comparison.baseHasConfig ? job.path : [])));
+  const theirs = nested.jobs.filter(({ path }) => !measured.has(path));
+  const taken = new Set(theirs.map(({ path }) => path));
+  return {
+    candidates: [...own.jobs.filter(({ path }) => !taken.has(path)), ...theirs],
+    unlisted: own.unlisted.filter((path) => !taken.has(path)),
+    nestedChanges: nested.configChanges,
+  };
+}
+
+const notCompared = (submodule: string): string =>
+  `The submodule \`${submodule}\` changed, but its commits are not both here, so its files were not compared. Check it out with its history.`;
 
 function tooMany(maxJobs: number): Problem {
   const advice = "Split the change, or raise `maxJobs` in a change of its own.";
   return { code: "config", reason: `One check runs no more jobs than \`maxJobs\`, which is ${maxJobs}. ${advice}` };
 }
 
-function policyFor({ head, base }: Pair, { comparison, today }: Request): Policy {
-  const owner = comparison?.base ?? head.side;
+function policyFor(side: Side, path: string, { comparison, today }: Request, pair?: Pair): Policy {
+  const owner = comparison?.base ?? side;
   // A new case of an old job is no new job.
-  const basePath = comparison ? basePathOf(head.path, comparison) : head.path;
-  const brought = basePath === undefined ? ownLimits(head.side, head.path) : {};
+  const basePath = comparison ? basePathOf(path, comparison) : path;
+  const brought = basePath === undefined ? ownLimits(side, path) : {};
   return {
-    limits: { ...limitsFor(owner, basePath ?? head.path), ...brought },
+    limits: { ...limitsFor(owner, basePath ?? path), ...brought },
     failOn: owner.config.failOn,
-    waivers: waiversFor(head.side, head.path),
+    waivers: waiversFor(side, path),
     today,
-    runsPerPartition: head.settings.runsPerPartition,
-    baseRunsPerPartition: base?.settings.runsPerPartition,
+    runsPerPartition: pair?.head.settings.runsPerPartition,
+    baseRunsPerPartition: pair?.base?.settings.runsPerPartition,
   };
 }
 
@@ -98,19 +130,4 @@ function baseVariant({ base }: Pair, ground: Ground): Variant | undefined {
 function sampleSettings(owner: Side, path: string): SampleSettings {
   const { wholeUpTo, keepFor, maxScan, maxSize, ...rest } = sampleFor(owner, path);
   return { wholeUpToBytes: wholeUpTo, keepForSeconds: keepFor, maxScanBytes: maxScan, maxSizeBytes: maxSize, ...rest };
-}
-
-function configChanges(head: Side, comparison: Comparison): string[] {
-  const { base, name } = comparison;
-  if (!comparison.baseHasConfig) {
-    const isAdded = comparison.configChanged && !comparison.configProblem;
-    return isAdded ? [`\`${name}\` has no config, so this change's serves for both sides, without its \`allow\`.`] : [];
-  }
-  const jobs = head.files.paths().flatMap((path) => {
-    const basePath = comparison.basePaths.has(path) ? comparison.basePaths.get(path) : path;
-    const wasJob = basePath !== undefined && isJob(base, basePath);
-    if (wasJob) return { path, basePath };
-    return isJob(head, path) ? { path, basePath: basePathOf(path, comparison) } : [];
-  });
-  return loosenings(base, head, jobs);
 }

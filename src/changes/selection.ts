@@ -1,4 +1,5 @@
-import type { Definition, ScriptSource } from "../script/source.js";
+import type { Schema } from "../script/schema-files.js";
+import type { ScriptSource } from "../script/source.js";
 import type { TableName } from "../script/statement.js";
 
 /** A variable's value, or the `database.table.column` whose recent partition supplies it. */
@@ -7,7 +8,7 @@ export type VariableValue = string | { partitionOf: string };
 /** One version of a job with all that it runs with: the base's, or the head's. */
 export type Variant = Omit<ScriptSource, "vars"> & {
   vars: Record<string, VariableValue>;
-  schema: ReadonlyMap<TableName, Definition>;
+  schema: Schema;
   runsPerPartition?: number;
 };
 

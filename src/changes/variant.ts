@@ -1,6 +1,7 @@
+import { withFilesBelow } from "../config/globs.js";
 import { matches } from "../config/jobs.js";
 import { CheckError } from "../errors.js";
-import { readSchema } from "../script/read-schema.js";
+import { SchemaFiles } from "../script/schema-files.js";
 import type { ScriptSource, SourceFile } from "../script/source.js";
 import { plainVars, standInFor } from "./partition-vars.js";
 import type { Side } from "./project.js";
@@ -10,7 +11,7 @@ import type { Version } from "./versions.js";
 /** What base and head share: where a session starts, and what the base allows. */
 export type Ground = Pick<ScriptSource, "database" | "allow"> & { urlVars?: Record<string, string> };
 
-const schemas = new WeakMap<Side, Map<string, Variant["schema"]>>();
+const schemas = new WeakMap<Side, Map<string, SchemaFiles>>();
 
 /** Throws CheckError if a file that the job needs is missing or cannot be read. */
 export function variantOf(version: Version, ground: Ground): Variant {
@@ -44,23 +45,21 @@ export function sourceOf({ side, path, settings }: Version, { urlVars, ...ground
   };
 }
 
-/** Read once for all the jobs of a side that have the same variables. */
 export function schemaOf({ side, settings }: Version, { urlVars, ...ground }: Ground): Variant["schema"] {
-  const vars = plainVars({ ...urlVars, ...settings.vars }, () => undefined);
-  const options = { ...ground, vars, replace: settings.replace, runDate: settings.runDate };
-  const known = schemas.get(side) ?? new Map<string, Variant["schema"]>();
-  const key = JSON.stringify(options);
-  const schema =
+  const known = schemas.get(side) ?? new Map<string, SchemaFiles>();
+  const key = JSON.stringify(ground);
+  const files =
     known.get(key) ??
-    readSchema(
+    new SchemaFiles(
       schemaPaths(side).flatMap((path) => side.files.read(path) ?? []),
-      options,
+      ground,
     );
-  schemas.set(side, known.set(key, schema));
-  return schema;
+  schemas.set(side, known.set(key, files));
+  const vars = plainVars({ ...urlVars, ...settings.vars }, () => undefined);
+  return files.with({ vars, replace: settings.replace, runDate: settings.runDate });
 }
 
 export function schemaPaths(side: Side): string[] {
-  const { schema } = side.config;
-  return schema.length === 0 ? [] : side.files.paths().filter((path) => matches(side, schema, path));
+  const globs = side.config.schema.flatMap(withFilesBelow);
+  return globs.length === 0 ? [] : side.files.where((path) => matches(side, globs, path));
 }

@@ -19,7 +19,9 @@ export function basePathOf(path: string, { base, basePaths }: Comparison): strin
 }
 
 export function pairsOf(path: string, head: Side, overrides: Vars, comparison?: Comparison): Pair[] {
-  const settings = settingsFor(head, path);
+  // A job that was renamed out of `jobs` has no settings under its new name.
+  const former = comparison && !isJob(head, path) ? basePathOf(path, comparison) : undefined;
+  const settings = settingsFor(head, former ?? path);
   const base = comparison && baseVersion({ side: head, path, settings }, comparison);
   const [cases, baseCases] = [settings.cases ?? [{}], base?.settings.cases ?? [{}]];
   return cases.map((vars, index) => {
@@ -42,8 +44,9 @@ function baseVersion(head: Version, comparison: Comparison): Version | undefined
 
 /** The case with the same variables or, for an edited one, the case that stood in its place. */
 function baseCase(cases: Vars[], baseCases: Vars[], index: number): Vars | undefined {
-  const same = baseCases.find((vars) => isDeepStrictEqual(vars, cases[index]));
   const inPlace = baseCases[index];
+  if (isDeepStrictEqual(inPlace, cases[index])) return inPlace;
+  const same = baseCases.find((vars) => isDeepStrictEqual(vars, cases[index]));
   return same ?? (cases.some((vars) => isDeepStrictEqual(vars, inPlace)) ? undefined : inPlace);
 }
 

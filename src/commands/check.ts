@@ -1,6 +1,7 @@
 import { type Comparison, compareWith } from "../changes/comparison.js";
 import type { BaseCommit } from "../changes/git.js";
-import { namedPaths, openProject, type Project, sandboxSetupFiles } from "../changes/project.js";
+import { headsOf } from "../changes/heads.js";
+import { findProject, namedPaths, noConfigAt, type Project, sandboxSetupFiles } from "../changes/project.js";
 import { jobPaths, type SelectedJob, selectJobs } from "../changes/select.js";
 import type { JobToRun } from "../changes/selection.js";
 import type { ClusterSettings } from "../cluster/access.js";
@@ -47,7 +48,7 @@ export async function check(options: CheckOptions): Promise<Result> {
 }
 
 async function checkJobs(options: CheckOptions): Promise<Result> {
-  const project = openProject(options.cwd, options.config);
+  const project = findProject(options.cwd, options.config);
   const { paths, comparison } = scopeOf(project, options);
   const { config } = comparison?.base ?? project.head;
   const isUntrusted = !!options.guardCredentials && !comparison?.baseHasConfig;
@@ -57,9 +58,12 @@ async function checkJobs(options: CheckOptions): Promise<Result> {
 
   const ground = { ...sessionStart(connection.url ?? hive.url), allow: config.allow };
   const today = new Date().toISOString().slice(0, 10);
-  const selection = selectJobs({ head: project.head, comparison, paths, vars: options.vars, ground, today });
+  const selection = selectJobs({ project, comparison, paths, vars: options.vars, ground, today });
   const runs = selection.jobs.flatMap((job) => ("run" in job ? job.run : []));
-  const cluster = () => clusterSettings(hive, connection, () => sandboxSetupFiles(project));
+  const cluster = () =>
+    clusterSettings(hive, connection, () =>
+      sandboxSetupFiles({ ...project, head: headsOf(project.head, comparison).main }),
+    );
   const fixes = new Map<JobToRun, Map<string, Fix>>();
   const review: MeasureOptions["review"] = async (run, measurement, rerun) => {
     const policy = selection.jobs.find((job) => "run" in job && job.run === run)?.policy;
@@ -89,16 +93,24 @@ async function checkJobs(options: CheckOptions): Promise<Result> {
 /** Named files and `--all` are compared with a base only if one is given. */
 function scopeOf(
   project: Project,
-  { cwd, files, all, base }: CheckOptions,
+  { cwd, files, all, base, config }: CheckOptions,
 ): { paths?: string[]; comparison?: Comparison } {
   if (all && files.length > 0)
     throw new CheckError("config", "`--all` takes every job. Leave it out, or name no file.");
   const named = namedPaths(project, cwd, files);
-  const paths = all ? jobPaths(project.head) : named.length > 0 ? named : undefined;
+  const isCompared = base !== undefined || (!all && named.length === 0);
+  const isMissing = config !== undefined && !project.hasConfig;
+  let comparison: Comparison | undefined;
+  try {
+    if (isCompared) comparison = compareWith(project, typeof base === "function" ? base(project.root) : base, named);
+  } catch (error) {
+    if (!isMissing) throw error;
+  }
+  if (isMissing && !comparison?.baseHasConfig) throw noConfigAt(config);
+  const paths = all ? jobPaths(project.head, comparison) : named.length > 0 ? named : undefined;
   if (paths?.length === 0)
     throw new CheckError("config", "No file matches `jobs`. Correct it, or run `writegate init`.");
-  if (paths && base === undefined) return { paths };
-  return { paths, comparison: compareWith(project, typeof base === "function" ? base(project.root) : base, named) };
+  return { paths, comparison };
 }
 
 async function measure(runs: JobToRun[], cluster: ClusterSettings | undefined, options: CheckOptions) {

@@ -1,8 +1,8 @@
 import { type ListedJob, type ListOptions, listJobs } from "../changes/list-jobs.js";
 import { openProject, type Side } from "../changes/project.js";
-import { writesToHive } from "../changes/unlisted.js";
+import { unlistedWrites } from "../changes/unlisted.js";
 import { schemaOf } from "../changes/variant.js";
-import { matches, settingsFor } from "../config/jobs.js";
+import { settingsFor } from "../config/jobs.js";
 import { CheckError, type Problem } from "../errors.js";
 import { type Plan, type PlannedJob, planReport } from "../report/plan.js";
 import { type Outline, outlineOf } from "../script/outline.js";
@@ -64,10 +64,8 @@ function schemaProblems(source: ScriptSource, statements: Outline[], side: Side)
 
 /** Scripts that hold a Hive write, and that the config neither takes nor excludes. */
 function unlistedFiles(side: Side): string[] {
-  const { jobs, schema, sandbox } = side.config;
-  const known = [schema, sandbox.setup, ...jobs.flatMap(({ files, exclude }) => [files, exclude])];
-  return side.files
-    .paths()
-    .filter((path) => SCRIPT_FILE.test(path) && !known.some((globs) => matches(side, globs, path)))
-    .filter((path) => writesToHive(side, path));
+  return unlistedWrites(
+    side,
+    side.files.paths().filter((path) => SCRIPT_FILE.test(path)),
+  );
 }

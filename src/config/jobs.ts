@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import picomatch from "picomatch";
+import { GlobIndex } from "./globs.js";
 import type { Config, Limits, Waiver } from "./schema.js";
 
 /** A config, and the folder that its paths start from. That folder, like every path here, is relative to the root. */
@@ -13,19 +13,24 @@ export type JobSettings = Pick<
   "settings" | "vars" | "varsFile" | "replace" | "runDate" | "cases" | "watch" | "runsPerPartition"
 >;
 
-const matchers = new WeakMap<object, picomatch.Matcher>();
+const indexes = new WeakMap<object, GlobIndex<number>>();
 
+/** The items with a glob that matches the path, in their order. */
+function matching<Item>(folder: string, items: Item[], globsOf: (item: Item) => string[], path: string): Item[] {
+  if (items.length === 0) return [];
+  const index = indexes.get(items) ?? new GlobIndex([...items.keys()], (at) => globsOf(items[at] as Item));
+  indexes.set(items, index);
+  return [...new Set(index.ownersOf(folder, path))].sort((a, b) => a - b).map((at) => items[at] as Item);
+}
+
+/** The globs are indexed once for each list, so keep the list when there are many paths. */
 export function matches({ folder }: PlacedConfig, globs: string[], path: string): boolean {
-  if (globs.length === 0) return false;
-  const matcher = matchers.get(globs) ?? picomatch(globs.map(posix.normalize), { dot: true });
-  matchers.set(globs, matcher);
-  return matcher(folder === "." ? path : posix.relative(folder, path));
+  return matching(folder, globs, (glob) => [glob], path).length > 0;
 }
 
 function entriesFor(placed: PlacedConfig, path: string): Entry[] {
-  return placed.config.jobs.filter(
-    ({ files, exclude }) => matches(placed, files, path) && !matches(placed, exclude, path),
-  );
+  const entries = matching(placed.folder, placed.config.jobs, ({ files }) => files, path);
+  return entries.filter(({ exclude }) => !matches(placed, exclude, path));
 }
 
 export const isJob = (placed: PlacedConfig, path: string): boolean => entriesFor(placed, path).length > 0;
@@ -60,5 +65,5 @@ export function sampleFor(placed: PlacedConfig, path: string): Config["sample"] 
 }
 
 export function waiversFor(placed: PlacedConfig, path: string): Waiver[] {
-  return placed.config.waivers.filter((waiver) => matches(placed, [waiver.job], path));
+  return matching(placed.folder, placed.config.waivers, ({ job }) => [job], path);
 }

@@ -6,8 +6,20 @@ import { type PullRequest, pullRequest } from "./event.js";
 /** Every job, or those that changed since a base. */
 export type Scope = { all?: boolean; base?: (root: string) => BaseCommit };
 
+const FETCH = ["fetch", "--quiet", "--no-tags", "--no-recurse-submodules"];
+
 /** Changes come from git, never from the API, whose lists of files are cut short. */
 export function scopeOfEvent(): Scope {
+  const { all, base } = scopeOfTrigger();
+  return { all, base: base && ((root) => ({ ...base(root), fetchInto })) };
+}
+
+/** `actions/checkout` gives a submodule one commit. Without the base's, all its files count as new. */
+function fetchInto(submodule: string, commit: string): void {
+  askGit(submodule, [...FETCH, ...(isShallow(submodule) ? ["--depth=1"] : []), "--", "origin", commit]);
+}
+
+function scopeOfTrigger(): Scope {
   const { eventName, payload } = context;
   const pull = pullRequest();
   if (pull && eventName === "pull_request_target" && pull.isFork) {
@@ -67,7 +79,7 @@ function forkPoint(root: string, base: string): string {
 /** Gives the commit of the first of `refs`. */
 function fetch(root: string, options: string[], refs: string[]): string {
   try {
-    git(root, ["fetch", "--quiet", "--no-tags", "--no-recurse-submodules", ...options, "--", "origin", ...refs]);
+    git(root, [...FETCH, ...options, "--", "origin", ...refs]);
     return git(root, ["rev-parse", "FETCH_HEAD^{commit}"]).toString().trim();
   } catch (error) {
     const advice = "Give `actions/checkout` `fetch-depth: 0`.";

@@ -22,7 +22,7 @@ export const caseOf = (job: JobResult): Line => (job.case ? [" with ", { code: j
 /** The file's name alone, unless another job in the report has the same. */
 export function jobName(job: JobResult, { jobs }: Result): Line {
   const { name } = posix.parse(job.path);
-  const isShared = jobs.some(({ path }) => path !== job.path && posix.parse(path).name === name);
+  const isShared = jobs.some(({ path }) => path !== job.path && path.includes(name) && posix.parse(path).name === name);
   return [{ code: isShared ? job.path : name }, ...caseOf(job)];
 }
 

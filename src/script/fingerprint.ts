@@ -4,26 +4,44 @@ import { decodeText } from "./decode.js";
 import { isCode, tokensOf } from "./lexer.js";
 import { MAX_SIZE } from "./limits.js";
 import { isShellScript } from "./shell/detect.js";
-import type { SourceFile } from "./source.js";
+import type { Script, SourceFile } from "./source.js";
 import { splitStatements } from "./split.js";
+import type { Statement } from "./statement.js";
 import { isTemplate } from "./template/detect.js";
 
 /** A block's tag, or an expression with a string that looks like the start of a SQL comment. */
 const JINJA_BLOCK = /\{[%#]|[%#]\}|\{\{[^}]{0,500}(?:--|\/\*)/;
 /** Beside these signs of a placeholder, white space can decide whether two words become one. */
 const PLACEHOLDER_SIGN = /^[{}@:#$%]$/;
+const POSITION = /^(?:lines?|span|origin)$|Line$/;
 
 /** Whether only comments and white space differ. In doubt they are not the same, and so the job runs. */
 export function sameCode(a: SourceFile, b: SourceFile): boolean {
   const readable = ({ bytes }: SourceFile): boolean => bytes.length <= MAX_SIZE && isUtf8(bytes) && !bytes.includes(0);
-  if (!readable(a) || !readable(b)) return Buffer.compare(a.bytes, b.bytes) === 0;
-  return fingerprint(a) === fingerprint(b);
+  return Buffer.compare(a.bytes, b.bytes) === 0 || (readable(a) && readable(b) && fingerprint(a) === fingerprint(b));
+}
+
+/** Equal for scripts or statements that differ only in where things are written. Any other field counts. */
+export function fingerprintOfReading(reading: Script | Statement[]): string {
+  return JSON.stringify(reading, (key, value) => {
+    if (POSITION.test(key)) return undefined;
+    if (value instanceof Map || value instanceof Set) return [...value];
+    if (typeof value !== "string") return value;
+    return key === "text"
+      ? words(value)
+      : key === "reason"
+        ? value.replace(/\blines? \d+(?:(?:,| and) \d+)*/gi, "")
+        : value;
+  });
 }
 
 function fingerprint(file: SourceFile): string {
   const text = decodeText(file);
   // A Jinja block acts even inside a comment of the language around it, and its quotes are not that language's.
-  return JSON.stringify([isTemplate(text) ? jinjaBlockLines(text) : [], plainFingerprint(file, text)]);
+  if (!isTemplate(text)) return plainFingerprint(file, text);
+  // A word before each such line shows where it stands among the code.
+  const marked = text.replace(/^.*/gm, (line) => (JINJA_BLOCK.test(line) ? `jinja\n${line}` : line));
+  return JSON.stringify([jinjaBlockLines(text), plainFingerprint(file, marked)]);
 }
 
 function jinjaBlockLines(text: string): string[] {

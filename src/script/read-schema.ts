@@ -7,52 +7,63 @@ import type { Definition, ScriptSource, SourceFile } from "./source.js";
 import type { Statement, TableName } from "./statement.js";
 import { unresolvedNames } from "./variables.js";
 
-type Options = Pick<ScriptSource, "vars" | "replace" | "runDate" | "database" | "allow">;
+export type SchemaOptions = Pick<ScriptSource, "vars" | "replace" | "runDate" | "database" | "allow">;
 
 /** Finds the table even in a statement that is refused, so that only the jobs which use it are held up. */
 const SUBJECT = /^(create|alter)\s+(?:\w+\s+){0,3}?(?:table|view)\s+(?:if\s+not\s+exists\s+)?([^\s(]+)/i;
 
+/** A CREATE or ALTER statement of a schema file. */
+export type Part = { table: TableName; creates: boolean; entry: Entry; path: string };
+
 /**
- * The tables and views that the files define. A fault in one definition is that definition's `problem`.
- * Throws CheckError if a file cannot be read at all, since nobody can tell which tables it is about.
+ * `hasOtherGaps` says that a statement which is no part lacks a variable.
+ * Throws CheckError if the file cannot be read at all, since nobody can tell which tables it is about.
  */
-export function readSchema(files: SourceFile[], options: Options): Map<TableName, Definition> {
-  const schema = new Map<TableName, Definition>();
-  for (const file of files) {
-    try {
-      readFile(file, options, schema);
-    } catch (error) {
-      if (!(error instanceof CheckError)) throw error;
-      throw new CheckError(error.code, `The schema file ${file.path} cannot be read. ${error.message}`);
-    }
+export function readParts(file: SourceFile, options: SchemaOptions): { parts: Part[]; hasOtherGaps: boolean } {
+  try {
+    return partsOf(file, options);
+  } catch (error) {
+    if (!(error instanceof CheckError)) throw error;
+    throw new CheckError(error.code, `The schema file ${file.path} cannot be read. ${error.message}`);
   }
-  return schema;
 }
 
-function readFile(file: SourceFile, options: Options, schema: Map<TableName, Definition>): void {
+function partsOf(file: SourceFile, options: SchemaOptions): ReturnType<typeof readParts> {
   const document = openDocument(file, options);
   if (document.missing.length > 0) throw new CheckError("variable", missingProblem(document.missing).reason);
+  const parts: Part[] = [];
+  let hasOtherGaps = false;
   let database = options.database.toLowerCase();
   for (const entry of new Session(database, options.vars, options.allow).read(document.code, document)) {
     const { statement } = entry;
     database = statement?.database ?? database;
     const [, verb, written] = SUBJECT.exec(entry.text) ?? [];
-    if (!verb || !written || (statement && !isDefining(statement))) continue;
+    if (!verb || !written || (statement && !isDefining(statement))) {
+      hasOtherGaps ||= entry.missing.length > 0;
+      continue;
+    }
     const name = written.replaceAll("`", "").toLowerCase();
     const table = statement?.writes[0] ?? (name.includes(".") ? name : `${database}.${name}`);
     if (table.includes("${")) throw new CheckError("variable", missingProblem(unknownIn(table, entry)).reason);
+    parts.push({ table, creates: verb.toLowerCase() === "create", entry, path: file.path });
+  }
+  return { parts, hasOtherGaps };
+}
 
-    const earlier = schema.get(table);
-    const creates = verb.toLowerCase() === "create";
-    const definition: Definition | undefined = creates ? { path: file.path, statements: [] } : earlier;
+/** What the parts of one table, in their order, come to. A fault in one is the definition's `problem`. */
+export function define(parts: Part[]): Definition | undefined {
+  let definition: Definition | undefined;
+  for (const { table, creates, entry, path } of parts) {
+    const earlier = definition;
+    if (creates) definition = { path, statements: [] };
     if (!definition) continue;
-    addTo(definition, entry, file.path);
-    if (creates && earlier && earlier.path !== file.path) {
-      const reason = `${table} is defined in both ${earlier.path} and ${file.path}. Keep one of them under schema.`;
+    addTo(definition, entry, path);
+    if (creates && earlier && earlier.path !== path) {
+      const reason = `${table} is defined in both ${earlier.path} and ${path}. Keep one of them under schema.`;
       definition.problem = { code: "config", reason };
     }
-    schema.set(table, definition);
   }
+  return definition;
 }
 
 function isDefining(statement: Statement): boolean {

@@ -36,7 +36,7 @@ export class Workspace {
 
   constructor(
     readonly site: Site,
-    private readonly schema: ReadonlyMap<TableName, Definition>,
+    private readonly schema: Pick<ReadonlyMap<TableName, Definition>, "get" | "has">,
     readonly allow: Allowances,
     /** The most that a twin may be filled with, so that its rows can be changed. */
     readonly mostCopiedBytes = 0,

@@ -20,7 +20,7 @@ function select(repository, paths = undefined) {
   const project = openProject(repository.root);
   const comparison = compareWith(project, undefined, paths);
   const ground = { database: "default", allow: comparison.base.config.allow };
-  return selectJobs({ head: project.head, comparison, paths, vars: {}, ground, today: "2026-03-02" });
+  return selectJobs({ project, comparison, paths, vars: {}, ground, today: "2026-03-02" });
 }
 
 const after = (changes, base = {}) => select(Repository.with({ ...FILES, ...base }).write(changes));
@@ -183,7 +183,8 @@ waivers: [{ job: jobs/a.hql, rule: oversized-file, reason: Known }]`);
       ...config("    exclude: jobs/a.hql\nfailOn: any"),
       "jobs/a.hql": insert("a", "true"),
     });
-    expect([jobs, configChanges]).toEqual([[], ["`jobs/a.hql`: no longer taken by `jobs`, so not checked."]]);
+    expect(jobs).toMatchObject([{ path: "jobs/a.hql", skip: expect.stringContaining("off the list") }]);
+    expect(configChanges).toEqual(["`jobs/a.hql`: no longer taken by `jobs`, so not checked."]);
   });
 
   test("with no config on the base, the head's serves, and allows nothing", () => {

@@ -1,13 +1,33 @@
-import { readSchema } from "../../src/script/read-schema.js";
+import { SchemaFiles } from "../../src/script/schema-files.js";
 import { defaults, fileOf } from "./jobs.js";
 
-const schemaOf = (...texts) =>
-  readSchema(
+const filesOf = (...texts) =>
+  new SchemaFiles(
     texts.map((text, index) => fileOf(`ddl/${index}.sql`, text)),
     defaults,
   );
+const schemaOf = (...texts) => filesOf(...texts).with(defaults);
 const formsOf = (schema) =>
-  [...schema].map(([table, { statements }]) => [table, ...statements.map(({ form }) => form)]);
+  ["dw.t", "dw.u", "dw.v", "dw.elsewhere"]
+    .filter(schema.has)
+    .map((table) => [table, ...schema.get(table).statements.map(({ form }) => form)]);
+
+test.each([
+  ["a column", "CREATE TABLE t (${name} int)", (name) => ({ vars: { name } })],
+  ["a template", "CREATE TABLE t ({{ name }} int)", (name) => ({ vars: { name } })],
+  ["a SET", "SET hivevar:c=${name}; CREATE TABLE t (${c} int)", (name) => ({ vars: { name } })],
+  ["a whole statement", "${ddl}", (name) => ({ vars: { ddl: `CREATE TABLE t (${name} int)` } })],
+  ["a replacement", "CREATE TABLE TBL (FIELD int)", (FIELD) => ({ replace: { TBL: "t", FIELD } })],
+])("each job's own value reaches %s", (_, text, inputsWith) => {
+  const files = filesOf(text, "ALTER TABLE t ADD COLUMNS (z int)");
+  for (const name of ["a", "b", "a"]) {
+    const { statements } = files.with({ ...defaults, ...inputsWith(name) }).get("default.t");
+    expect(statements.map(({ text }) => text)).toEqual([
+      `CREATE TABLE t (${name} int)`,
+      "ALTER TABLE t ADD COLUMNS (z int)",
+    ]);
+  }
+});
 
 test("a definition is its CREATE and the changes after it, and nothing else in the file", () => {
   const schema = schemaOf(

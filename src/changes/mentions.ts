@@ -1,0 +1,50 @@
+import { posix } from "node:path";
+import { isProse } from "./unlisted.js";
+
+/** A file's name, or a folder's that is followed by a variable, a wildcard or a quote. */
+const NAME = /[\w.\u0080-\uffff-]{1,255}(?:\/(?![\w.\u0080-\uffff-]+(?![\w.\u0080-\uffff*$?{[-])))?/g;
+
+/**
+ * For a job that cannot be read, nobody can list the files that it opens. Those that it names are the best evidence
+ * left, with those that they name in turn.
+ */
+export class Mentions {
+  private readonly byName = new Map<string, string[]>();
+  private readonly leadsToChange = new Map<string, boolean>();
+
+  constructor(
+    paths: Iterable<string>,
+    private readonly isChanged: (path: string) => boolean,
+    private readonly textOf: (path: string) => string,
+  ) {
+    for (const path of paths) {
+      if (isProse(path)) continue;
+      const folders = path.split("/").slice(0, -1);
+      for (const name of [posix.basename(path), ...folders.map((folder) => `${folder}/`)])
+        if (!this.byName.get(name)?.push(path)) this.byName.set(name, [path]);
+    }
+  }
+
+  namesChange(text: string): boolean {
+    return this.namesIn(text).some((name) => this.leadsToChange.get(name) ?? this.search(name));
+  }
+
+  private namesIn(text: string): string[] {
+    return text.match(NAME)?.filter((name) => this.byName.has(name)) ?? [];
+  }
+
+  private search(start: string): boolean {
+    const names = new Set([start]);
+    for (const name of names) {
+      const paths = this.byName.get(name) ?? [];
+      if (this.leadsToChange.get(name) || paths.some(this.isChanged)) {
+        this.leadsToChange.set(start, true);
+        return true;
+      }
+      for (const next of name.endsWith("/") ? [] : paths.flatMap((path) => this.namesIn(this.textOf(path))))
+        if (this.leadsToChange.get(next) !== false) names.add(next);
+    }
+    for (const name of names) this.leadsToChange.set(name, false);
+    return false;
+  }
+}

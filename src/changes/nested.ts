@@ -1,0 +1,65 @@
+import { posix } from "node:path";
+import { matches } from "../config/jobs.js";
+import { CheckError } from "../errors.js";
+import { baseConfigOf } from "./base-config.js";
+import { type Candidate, changedJobs } from "./candidates.js";
+import type { Comparison } from "./comparison.js";
+import { configChanges } from "./config-changes.js";
+import { CONFIG_NAME, type Project, projectAt } from "./project.js";
+import type { Ground } from "./variant.js";
+
+export type Nested = { jobs: Candidate[]; configChanges: string[] };
+
+/**
+ * The changed jobs of the configs in subfolders, which this check cannot measure: each config has its own cluster and
+ * limits. Naming a config says that the others have checks of their own.
+ */
+export function nestedJobs(project: Project, comparison: Comparison, ground: Ground): Nested {
+  const { head, sought, configPath } = project;
+  const { base, baseConfigPath, movedTo, changed } = comparison;
+  if (sought.name || changed.size === 0) return { jobs: [], configChanges: [] };
+  const { submodules } = head.files.listing();
+  const isNested = (path: string) =>
+    path.endsWith(`/${CONFIG_NAME}`) &&
+    (head.folder === "." || path.startsWith(`${head.folder}/`)) &&
+    ![configPath, baseConfigPath, movedTo].includes(path) &&
+    !submodules.some((folder) => path.startsWith(`${folder}/`));
+  const excluded = base.config.jobs.flatMap(({ exclude }) => exclude);
+  const isOurs = (path: string) => !comparison.baseHasConfig || !matches(base, excluded, path);
+
+  const configs = [...new Set([...head.files.paths(), ...base.files.paths()].filter(isNested))].filter(isOurs);
+  const found = configs.map((path) => changesUnder(path, project, comparison, ground));
+  return {
+    jobs: found.flatMap(({ jobs }) => jobs).filter(({ path }) => isOurs(path)),
+    configChanges: found.flatMap((nested) => nested.configChanges),
+  };
+}
+
+function changesUnder(configPath: string, outer: Project, changes: Comparison, ground: Ground): Nested {
+  const advice = `Check it with \`--config ${configPath}\`, or the Action's \`config\`. Name this check's config too, if it has one.`;
+  const folder = posix.dirname(configPath);
+  try {
+    const project = projectAt(outer, outer.head.files, { folder, name: CONFIG_NAME });
+    const { name, commit, baseFiles, changed, basePaths, unknownFolders } = changes;
+    const files = { name, commit, baseFiles, changed, basePaths, unknownFolders };
+    const comparison = { ...files, ...baseConfigOf(project, files) };
+    const problem = {
+      code: "config",
+      reason: `It is a job of \`${configPath}\`, which this check does not use. ${advice}`,
+    } as const;
+    const { jobs } = changedJobs(project.head, comparison, {}, { ...ground, allow: comparison.base.config.allow });
+    const edits = comparison.configFate === "added" ? [] : configChanges(project.head, comparison, []);
+    return {
+      jobs: jobs.map(({ path, case: label, ...job }) => ({
+        path,
+        case: label,
+        ...("skip" in job ? { skip: job.skip } : { problem }),
+      })),
+      configChanges: edits.map((edit) => `In \`${configPath}\`: ${edit}`),
+    };
+  } catch (error) {
+    if (!(error instanceof CheckError)) throw error;
+    const isTouched = [...changes.changed].some((path) => path.startsWith(`${folder}/`));
+    return { jobs: isTouched ? [{ path: configPath, problem: error.problem }] : [], configChanges: [] };
+  }
+}

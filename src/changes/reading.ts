@@ -1,0 +1,112 @@
+import { isDeepStrictEqual } from "node:util";
+import { CheckError } from "../errors.js";
+import { openDocument } from "../script/document.js";
+import { fingerprintOfReading, sameCode } from "../script/fingerprint.js";
+import { readScript } from "../script/read-script.js";
+import { isShellScript } from "../script/shell/detect.js";
+import type { Schema } from "../script/schema-files.js";
+import type { Script, ScriptSource, SourceFile } from "../script/source.js";
+import type { Statement, TableName } from "../script/statement.js";
+import { type Ground, sourceOf } from "./variant.js";
+import type { Version } from "./versions.js";
+
+/** One version of a job, read no further than it is asked, with a record of the files that this took. */
+export class Reading {
+  /** Every path that was tried. One that is not there counts too, since it could hide the one that is. */
+  readonly sought: string[];
+  /** The files that the job names, in the order in which they were opened. */
+  readonly named: SourceFile[] = [];
+  readonly source: ScriptSource;
+  private read?: Script;
+
+  /** Throws CheckError if the job's file or a `varsFile` is missing. */
+  constructor(version: Version, ground: Ground) {
+    const source = sourceOf(version, ground);
+    this.sought = [version.path, ...version.settings.varsFile];
+    const readFile = (path: string) => {
+      this.sought.push(path);
+      const file = source.readFile(path);
+      if (file) this.named.push(file);
+      return file;
+    };
+    this.source = { ...source, readFile };
+  }
+
+  get script(): Script {
+    this.read ??= readScript(this.source);
+    return this.read;
+  }
+
+  /** If not, its statements are only a part of what it runs, and prove nothing by being the same. */
+  get isComplete(): boolean {
+    return this.script.problems.length === 0;
+  }
+
+  /** False once it has rendered to SQL, which opens no file. That is known at a fraction of the cost of parsing it. */
+  mayOpenFiles(): boolean {
+    const text = this.rendered(this.source.file);
+    return text === undefined || isShellScript(this.source.file.path, text);
+  }
+
+  /** All the text that could name a file or a variable. */
+  text(): string {
+    const { vars, replace } = this.source;
+    const texts = this.files().map(({ bytes }) => new TextDecoder().decode(bytes));
+    return [...texts, ...Object.values(vars), ...Object.values(replace)].join("\n");
+  }
+
+  /** For a job that cannot be read: whether all that goes into it is the same. */
+  hasInputsOf(other: Reading): boolean {
+    const [own, theirs] = [this.source, other.source];
+    const names = [...Object.keys(own.vars), ...Object.keys(theirs.vars)];
+    const edited = names.filter((name) => own.vars[name] !== theirs.vars[name]);
+    const text = edited.length > 0 ? this.text() : "";
+    if (edited.some((name) => text.includes(name.replace(/.*[.:]/, "")))) return false;
+
+    const [files, otherFiles] = [this.files(), other.files()];
+    const rendersAlike = (file: SourceFile, otherFile: SourceFile): boolean => {
+      const [a, b] = [this.rendered(file), other.rendered(otherFile)];
+      if (a !== undefined && b !== undefined)
+        return sameCode({ ...file, bytes: Buffer.from(a) }, { ...otherFile, bytes: Buffer.from(b) });
+      return (
+        sameCode(file, otherFile) && own.runDate === theirs.runDate && isDeepStrictEqual(own.replace, theirs.replace)
+      );
+    };
+    return isDeepStrictEqual(own.settings, theirs.settings) && pairwise(files, otherFiles, rendersAlike);
+  }
+
+  private files(): SourceFile[] {
+    return [this.source.file, ...this.source.varsFiles, ...this.named];
+  }
+
+  private rendered(file: SourceFile): string | undefined {
+    try {
+      return openDocument(file, this.source).code.text;
+    } catch (error) {
+      if (error instanceof CheckError) return undefined;
+      throw error;
+    }
+  }
+}
+
+export function pairwise<Item>(a: Item[], b: Item[], isSame: (a: Item, b: Item) => boolean): boolean {
+  return a.length === b.length && a.every((item, index) => isSame(item, b[index] as Item));
+}
+
+/** Whether both schemas say the same of the statements' tables, and of those behind their views, at any depth. */
+export function sameDefinitions(statements: Statement[], before: Schema, after: Schema): boolean {
+  const tables = new Set(statements.flatMap(tablesOf));
+  for (const table of tables) {
+    const [old, current] = [before.get(table), after.get(table)];
+    if (old?.problem?.code !== current?.problem?.code) return false;
+    if (fingerprintOfReading(old?.statements ?? []) !== fingerprintOfReading(current?.statements ?? [])) return false;
+    for (const next of current?.statements.flatMap(tablesOf) ?? []) tables.add(next);
+  }
+  return true;
+}
+
+const tablesOf = (statement: Statement): TableName[] => [
+  ...statement.reads,
+  ...statement.writes,
+  ...(statement.form === "create-table" && statement.like ? [statement.like] : []),
+];
