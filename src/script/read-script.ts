@@ -6,7 +6,7 @@ import { type Entry, Session } from "./session.js";
 import type { Call } from "./shell/client.js";
 import { isShellScript } from "./shell/detect.js";
 import { findNamedFile } from "./shell/named-file.js";
-import { rivalWrites } from "./shell/rivals.js";
+import { pathsThrough } from "./shell/optional-calls.js";
 import { findCalls } from "./shell/walk.js";
 import type { Script, ScriptSource, SourceFile } from "./source.js";
 import type { Statement } from "./statement.js";
@@ -24,11 +24,11 @@ export function readScript(source: ScriptSource): Script {
     if (!(error instanceof CheckError)) throw error;
     reader.problems.push(error.problem);
   }
-  const { sessions, clients, missing } = reader;
+  const { sessions, wrapper, missing } = reader;
   const missingVars = [...missing];
   const distinct = new Map(reader.problems.map((problem) => [problem.reason, problem]));
   const problems = [...distinct.values(), ...(missing.size > 0 ? [missingProblem(missingVars)] : [])];
-  return { sessions, ...(clients && { clients }), missingVars, problems };
+  return { sessions, ...wrapper, missingVars, problems };
 }
 
 export function missingProblem(names: string[]): Problem {
@@ -47,7 +47,7 @@ class ScriptReader {
   readonly sessions: Statement[][] = [];
   readonly problems: Problem[] = [];
   readonly missing = new Set<string>();
-  clients: Script["clients"];
+  wrapper: Pick<Script, "clients" | "launchSettings" | "paths"> = {};
   private count = 0;
   private size = 0;
   private expandedSize = 0;
@@ -60,23 +60,28 @@ class ScriptReader {
       this.add(this.startSession().read(job.code, job));
       return;
     }
-    const { calls, missing } = findCalls(job, this.source.vars);
+    const { calls, missing, problems, unreadFiles } = findCalls(job, this.source.vars);
     for (const name of missing) this.missing.add(name);
-    this.clients = calls.map((call) => call.client);
+    this.problems.push(...problems.slice(0, MAX_LISTED));
+    // Looking them up is what makes them dependencies of the job.
+    for (const path of [...unreadFiles].slice(0, MAX_LISTED)) findNamedFile({ path }, this.source, 0);
     for (const call of calls) this.readCall(call, job);
-    this.problems.push(...rivalWrites(calls, this.sessions));
+    const { paths, problems: conflicts } = pathsThrough(calls, this.sessions);
+    this.problems.push(...conflicts);
+    const launchSettings = calls.flatMap((call) => call.launchSettings);
+    this.wrapper = { clients: calls.map((call) => call.client), launchSettings, ...(paths && { paths }) };
   }
 
   private readCall(call: Call, job: Document): void {
     const session = this.startSession(call);
     for (const input of call.inputs) {
       if ("sql" in input) this.add(session.read(input.sql, job));
-      else this.readNamedFile(session, input.path, call.line);
+      else this.readNamedFile(session, input, call.line);
     }
   }
 
-  private readNamedFile(session: Session, path: string, namedOn: number): void {
-    const found = findNamedFile(path, this.source, namedOn);
+  private readNamedFile(session: Session, named: { path: string; folder?: string }, namedOn: number): void {
+    const found = findNamedFile(named, this.source, namedOn);
     if ("missing" in found) for (const name of found.missing) this.missing.add(name);
     else if ("problem" in found) this.problems.push(found.problem);
     else {

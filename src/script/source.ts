@@ -32,6 +32,8 @@ export type Script = {
   clients?: Client[];
   /** What a wrapper gives a client at its launch, such as `--num-executors`, and no session can be told by SET. */
   launchSettings?: [key: string, value: string][];
+  /** The ways through a wrapper that each need a trial, as indexes of `sessions`. Absent if one run of all will do. */
+  paths?: number[][];
   /** Every unresolved placeholder, as `--var` would take it. */
   missingVars: string[];
   /** The script may run only if there is none. */

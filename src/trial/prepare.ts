@@ -32,10 +32,10 @@ function partitionsUsed(variant: Variant): string[] {
 
 /** The statements of a variant. Throws if anything in it is refused or missing. */
 export function programOf(path: string, variant: Variant, partitionValue: PartitionValue): Program {
-  const { sessions, clients = [], launchSettings, problems } = scriptOf(variant, partitionValue);
+  const { sessions, clients = [], launchSettings, paths, problems } = scriptOf(variant, partitionValue);
   const [first] = problems;
   if (first) throw new CheckError(first.code, problems.map(({ reason }) => reason).join("\n"), first.line);
-  return { path, sessions, clients, launchSettings };
+  return { path, sessions, clients, launchSettings, paths };
 }
 
 /** One engine's files say nothing of another's. Beeline can be a client of either. */

@@ -6,6 +6,7 @@ import type { Measurement, TrialOutcome } from "../writes/measurement.js";
 import { type Digest, digestOf, isSame, READS_THE_CLOCK } from "./digest.js";
 import type { Rerun } from "./options.js";
 import { type ChosenPartition, choosePartition } from "./partition-of.js";
+import { mainPath, worstOfPaths } from "./paths.js";
 import { partitionsWanted, programOf } from "./prepare.js";
 import { besideProduction } from "./standing.js";
 import type { Program } from "./trial.js";
@@ -98,7 +99,9 @@ export class Run {
     try {
       const program = await this.program(job.path, variant);
       const upstream = variant === job.base ? [] : await this.upstream(program, variant);
-      const tried = await measureVariant([...upstream, program], variant, job.sample, this.bench, like?.approach);
+      const tried = await worstOfPaths(program, (path) =>
+        measureVariant([...upstream.map(mainPath), path], variant, job.sample, this.bench, like?.approach),
+      );
       const chosen = partitionsWanted(variant).flatMap((path) => this.partitions.get(path)?.note ?? []);
       if (tried.outcome.status === "measured") tried.outcome.notes.unshift(...chosen);
       return tried;

@@ -14,7 +14,7 @@ import type { Workspace } from "./workspace.js";
 import { type Context, insert } from "./write.js";
 
 /** A job's statements, in one list for each Hive session. */
-export type Program = { path: string; sessions: Statement[][] } & Pick<Script, "clients" | "launchSettings">;
+export type Program = { path: string; sessions: Statement[][] } & Pick<Script, "clients" | "launchSettings" | "paths">;
 
 const QUEUE = /^(?:hiveconf:)?(?:tez\.queue\.name|mapreduce\.job\.queuename|mapred\.(?:job\.)?queue\.name)$/;
 /** Spark fixes these when it starts, and refuses them in a session. */

@@ -115,7 +115,7 @@ test.each(["i=0; ((i++)); @", "i=0; let i+=1; @", "i=0; while true; do @; i=1; d
 
 test.each([
   'hive -e "INSERT INTO t SELECT 1" && hive -e "INSERT INTO t SELECT 2"',
-  'hive -e "INSERT INTO t SELECT 1" || hive -e "INSERT INTO t SELECT 1"',
+  'hive -e "INSERT INTO t SELECT 1" || hive -e "INSERT INTO errors SELECT 1"',
   'if [ $? -eq 0 ]; then hive -e "INSERT INTO a SELECT 1"; else hive -e "INSERT INTO b SELECT 2"; fi; rm a.hql',
 ])("both calls are made in %s", (wrapper) => {
   expect(read(wrapper, { path })).toMatchObject({ problems: [], sessions: [[{}], [{}]] });

@@ -1,28 +1,62 @@
-import type { CompoundList } from "unbash";
+// The tests of `if`, `while` and `case`, where their values are known.
+import type { TestExpression, Word } from "unbash";
 import { unknownNames } from "../placeholders.js";
+import type { Status } from "./flow.js";
 import type { Words } from "./words.js";
 
-/** The result of a lone test such as `[ "$mode" = daily ]`, if all its values are known. */
-export function outcomeOf(clause: CompoundList, words: Words): boolean | undefined {
-  const terms = termsOf(clause, words) ?? [];
-  if (terms.some((term) => unknownNames(term).length > 0 || /[*?[]/.test(term))) return undefined;
-  const [first, operator, last] = terms;
-  if (terms.length === 2 && /^-[zn]$/.test(first ?? "")) return (operator === "") === (first === "-z");
-  if (terms.length !== 3) return undefined;
-  if (/^(?:==?|!=)$/.test(operator ?? "")) return (first === last) === (operator !== "!=");
-  if (/^-(?:eq|ne)$/.test(operator ?? "")) return (Number(first) === Number(last)) === (operator === "-eq");
-  return undefined;
+/** A pattern is matched by backtracking, whose steps grow as the text's length to the power of its stars. */
+const MOST_MATCHING_STEPS = 100_000;
+
+const COMPARISONS: Record<string, (a: number, b: number) => boolean> = {
+  "-eq": (a, b) => a === b,
+  "-ne": (a, b) => a !== b,
+  "-lt": (a, b) => a < b,
+  "-le": (a, b) => a <= b,
+  "-gt": (a, b) => a > b,
+  "-ge": (a, b) => a >= b,
+};
+
+export const negated = (status: Status): Status => status && { ...status, ok: !status.ok };
+
+/** The result of `[ TERMS ]`. `expected` has the exit statuses that clients give when they succeed. */
+export function testStatus(terms: string[], expected: ReadonlyMap<string, string>): Status {
+  if (terms.length > 1 && terms.length < 5 && terms[0] === "!") return negated(testStatus(terms.slice(1), expected));
+  const assumed = terms.map((term) => term.replace(/^\$\{\?(\S+)\}$/, (mark, name) => expected.get(name) ?? mark));
+  if (assumed.some((term) => unknownNames(term).length > 0 || /[*?[]/.test(term))) return undefined;
+  const ok = isTrue(assumed);
+  return ok === undefined ? undefined : { ok, certain: assumed.every((term, index) => term === terms[index]) };
 }
 
-function termsOf({ commands }: CompoundList, words: Words): string[] | undefined {
-  const node = commands.length === 1 ? commands[0]?.command : undefined;
-  if (node?.type === "Command" && /^(?:\[|test)$/.test(node.name?.value ?? "")) {
-    const terms = node.args.flatMap((part) => (part.type === "Word" ? words.word(part).text : []));
-    return node.name?.value === "[" ? terms.slice(0, -1) : terms;
+function isTrue(terms: string[]): boolean | undefined {
+  const [first = "", operator = "", last = ""] = terms;
+  if (terms.length === 2 && /^-[zn]$/.test(first)) return (operator === "") === (first === "-z");
+  if (terms.length !== 3) return undefined;
+  if (/^(?:==?|!=)$/.test(operator)) return (first === last) === (operator !== "!=");
+  // In `[[ ]]`, a number with a leading zero is octal.
+  const areNumbers = [first, last].every((term) => /^(?:0|-?[1-9]\d{0,14})$/.test(term));
+  return areNumbers && operator.startsWith("-") ? COMPARISONS[operator]?.(Number(first), Number(last)) : undefined;
+}
+
+/** The terms of a `[[ ]]` that holds one test. */
+export function termsOf(test: TestExpression, words: Words): string[] | undefined {
+  if (test.type === "TestUnary") return [test.operator, words.word(test.operand).text];
+  if (test.type !== "TestBinary") return undefined;
+  const terms = [words.word(test.left).text, test.operator, words.word(test.right).text];
+  return terms[2]?.includes("(") ? [] : terms;
+}
+
+/** Whether a pattern of `case` matches. Undefined for one that is not worked out. */
+export function matchesPattern(text: string, pattern: Word, words: Words): boolean | undefined {
+  const glob = words.word(pattern).text;
+  if (unknownNames(glob).length > 0) return undefined;
+  if (!/[*?[(]/.test(glob)) return glob === text;
+  const isPlain = glob === pattern.text && /^(?:[^[\]()\\]|\[[\w-]+\])*$/.test(glob.slice(0, 1000));
+  if (!isPlain || (text.length + 1) ** (glob.split("*").length - 1) > MOST_MATCHING_STEPS) return undefined;
+  try {
+    const source = glob.replace(/[.+^${}|]/g, "\\$&").replace(/[*?]/g, (sign) => (sign === "*" ? ".*" : "."));
+    return new RegExp(`^${source}$`, "s").test(text);
+  } catch {
+    // Such as the range `[z-a]`.
+    return undefined;
   }
-  const test = node?.type === "TestCommand" ? node.expression : undefined;
-  if (test?.type === "TestUnary") return [test.operator, words.word(test.operand).text];
-  return test?.type === "TestBinary"
-    ? [words.word(test.left).text, test.operator, words.word(test.right).text]
-    : undefined;
 }

@@ -1,29 +1,25 @@
 import type { Traced } from "../traced.js";
-import type { Input } from "./client.js";
+import { programName } from "./programs.js";
 import { withSpaces } from "./streams.js";
 
-const MENTIONS_CLIENT = /hive|beeline|spark\d?-sql/i;
-const SHELL = /(?:^|\/)(?:(?:ba|k|z|da)?sh|su)$/;
+const SHELL = /^(?:(?:ba|k|z|da)?sh|su)$/;
 const SSH_OPTION_WITH_VALUE = /^-[BbcDEeFIiJLlmOoPpQRSWw]$/;
 
-/** The commands that `eval`, `ssh`, `sh -c` or `su -c` hands to another shell, if they could call a Hive client. */
-export function innerScript(words: Traced[], stdin: Input | undefined): Traced | undefined {
-  const script = handedOn(words, stdin);
-  return script && MENTIONS_CLIENT.test(script.text) ? script : undefined;
-}
+/** Commands for another shell. Without `code`, that shell reads them from its standard input. */
+export type InnerScript = { code?: Traced; args: Traced[] };
 
-function handedOn(words: Traced[], stdin: Input | undefined): Traced | undefined {
+/** What `ssh`, `sh -c`, `su -c` or a bare `bash` hands to another shell. */
+export function innerScript(words: Traced[]): InnerScript | undefined {
   const texts = words.map(({ text }) => text);
-  const [program = ""] = texts;
-  if (program === "eval") return withSpaces(words.slice(1));
+  const program = programName(words[0]);
   if (program === "ssh") {
     const host = texts.findIndex(
       (text, at) => at > 0 && !text.startsWith("-") && !SSH_OPTION_WITH_VALUE.test(texts[at - 1] ?? ""),
     );
-    if (host > 0 && host < words.length - 1) return withSpaces(words.slice(host + 1));
-    return stdin && "sql" in stdin ? stdin.sql : undefined;
+    return { code: host > 0 && host < words.length - 1 ? withSpaces(words.slice(host + 1)) : undefined, args: [] };
   }
-  const isShell = program === "sudo" ? texts.some((text) => SHELL.test(text)) : SHELL.test(program);
-  const option = isShell ? texts.findIndex((text) => /^-l?c$/.test(text)) : -1;
-  return option > 0 ? words[option + 1] : undefined;
+  if (!SHELL.test(program)) return undefined;
+  const option = texts.findIndex((text) => /^-[a-z]*c$/.test(text));
+  if (option > 0) return { code: words[option + 1], args: words.slice(option + 3) };
+  return program === "su" || texts.slice(1).every((text) => text.startsWith("-")) ? { args: [] } : undefined;
 }

@@ -8,18 +8,18 @@ import type { ScriptSource, SourceFile } from "../source.js";
  * absolute or starts with a variable, the longest ending that exists is taken: from the wrapper's folder, or one above.
  */
 export function findNamedFile(
-  path: string,
+  { path, folder }: { path: string; folder?: string },
   { file: wrapper, readFile }: Pick<ScriptSource, "file" | "readFile">,
   line: number,
 ): { file: SourceFile } | { missing: string[] } | { problem: Problem } {
-  const parts = path.split("/");
+  const parts = (folder && !/^[/~$]/.test(path) ? `~/${folder}/${path}` : path).split("/");
   const known = parts.slice(parts.findLastIndex((part) => part.includes("${")) + 1).slice(-50);
-  const isDeployed = known.length < parts.length || /^[/~]/.test(path);
+  const isDeployed = known.length < parts.length || /^~?$/.test(parts[0] ?? "") || path.startsWith("~");
   const endings = isDeployed ? known.map((_, index) => known.slice(index).join("/")) : [path];
   const folders = wrapper.path.split("/").map((_, up, names) => names.slice(0, -1 - up).join("/"));
   for (const ending of endings) {
-    for (const folder of folders) {
-      const candidate = posix.join(folder, ending);
+    for (const start of folders) {
+      const candidate = posix.join(start, ending);
       // Messages quote what they read, so a path must not lead to the runner's own files.
       const file = candidate.startsWith("../") ? undefined : readFile(candidate);
       if (file) return { file };

@@ -1,0 +1,44 @@
+// Signs that a text has to do with SQL. They are broad on purpose: a false sign costs a message, a missed one a false pass.
+
+/** Programs that run SQL or code on Hive or Spark, whether or not writegate can read their calls. */
+const CLIENTS = String.raw`hive|(?:kyuubi-)?beeline|hplsql|spark\d?-(?:sql|submit|shell)|pyspark\d?`;
+const CLIENT_PROGRAM = new RegExp(`^(?:.*bin/|\\./)?(?:${CLIENTS})$|/(?!hive$)(?:${CLIENTS})$`);
+const CLIENT_COMMAND = new RegExp(`(?<![\\w.-])(?:${CLIENTS})["']?,?\\s+["']?(?:--?[a-z]|<)|\\|\\s*(?:${CLIENTS})\\b`);
+const CLIENT_WORD = new RegExp(`(?<![a-z])(?:${CLIENTS}|spark_sql)(?![a-z])`, "i");
+
+const NAME = String.raw`[^\s(]{1,300}`;
+const WRITE = new RegExp(
+  [
+    String.raw`insert (?:overwrite|into table|\$\{)`,
+    String.raw`insert into ${NAME} ?(?:\(|\$\{|(?:partition|select|values|with|from|table|by name)\b)`,
+    `merge into ${NAME} (?:as )?(?:\\w+ )?using`,
+    `update ${NAME} (?:\\w+ )?set `,
+    `delete from ${NAME} where `,
+    "load data (?:local )?inpath",
+  ]
+    .map((pattern) => `\\b${pattern}`)
+    .join("|"),
+  "i",
+);
+const CREATE_TABLE = /\b(?:create|replace) (?:\w+ ){0,3}table /i;
+const AS_QUERY = /\bas[ (]{1,9}(?:(?:select|with|from|values)\b|\$\{)/i;
+const COMMENT = /--[^\n]*|\/\*[\s\S]{0,500}?\*\//g;
+
+export const isClientProgram = (word: string): boolean => CLIENT_PROGRAM.test(word);
+
+/** A client's name followed by an option, as in a command line that is passed on as one string. */
+export const holdsClientCommand = (text: string): boolean => CLIENT_COMMAND.test(text);
+
+export const mentionsClient = (text: string): boolean => CLIENT_WORD.test(text);
+
+export const isSqlFile = (word: string): boolean => /^\S+\.(?:[hs]ql|q)(?:\.j2|\.jinja2?)?$/i.test(word);
+
+/** Whether the text holds a statement that writes rows. It may be wrapped in another language's quotes. */
+export function holdsWrite(text: string): boolean {
+  if (!/insert|create|replace|merge|update|delete|load/i.test(text)) return false;
+  // `--` starts a comment in SQL but an option in a command line, so the text is tried both ways.
+  return [text, text.replace(COMMENT, " ")].some((version) => {
+    const flat = version.replace(/(?:\s|\\[nt]){1,9999}/g, " ");
+    return WRITE.test(flat) || (CREATE_TABLE.test(flat) && AS_QUERY.test(flat));
+  });
+}
