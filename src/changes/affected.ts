@@ -10,11 +10,8 @@ import { pairwise, Reading, sameDefinitions } from "./reading.js";
 import { type Ground, schemaOf, schemaPaths } from "./variant.js";
 import type { Pair, Version } from "./versions.js";
 
-/**
- * `cosmetic`: its file was renamed, or edited in comments and white space alone.
- * `unknown`: nothing that it is known to use has changed, but it may open files that cannot be listed.
- */
-export type Effect = "changed" | "cosmetic" | "unknown" | "none";
+/** `cosmetic`: its file was renamed, or edited in comments and white space alone. */
+export type Effect = "changed" | "cosmetic" | "none";
 
 const INPUTS = ["settings", "vars", "varsFile", "replace", "runDate"] as const;
 
@@ -48,18 +45,26 @@ export class Effects {
     try {
       after = new Reading(head, this.ground);
       // Read even when the answer is plain, so that the files which a wrapper names are known to be covered.
-      const mayOpenUnseen = after.mayOpenFiles() && !after.isComplete;
+      const mayNameFiles = after.findFiles();
       for (const { path } of after.named) this.namedFiles.add(path).add(head.side.files.route(path).real ?? path);
       if (!base || this.isCalledFor(head, base) || this.runsDifferently(head, base, after)) return "changed";
-      if (this.namesChange(after) && !after.isComplete) return "changed";
-      return this.comparison.changed.has(head.path) ? "cosmetic" : mayOpenUnseen ? "unknown" : "none";
+      if (mayNameFiles && this.namesChange(after) && !after.isComplete) return "changed";
+      return this.comparison.changed.has(head.path) ? "cosmetic" : "none";
     } catch (error) {
       if (!(error instanceof CheckError)) throw error;
       // Running the job reports what is wrong with it, unless a file was missing before and nothing else is new.
       const isAsBefore = !after && base && !this.isCalledFor(head, base) && !inputsDiffer(head, base);
       const isTouched = this.touches([head.path, ...head.settings.varsFile]) || this.schemaChanged;
-      return isAsBefore && !isTouched ? "unknown" : "changed";
+      return isAsBefore && !isTouched ? "none" : "changed";
     }
+  }
+
+  /** Whether the job may run files that reading it does not find. */
+  hasUnknownFiles({ head }: Pair): boolean {
+    return orElse(true, () => {
+      const reading = new Reading(head, this.ground);
+      return reading.findFiles() && !reading.isComplete;
+    });
   }
 
   /** What the config says must run the job, whatever it renders to. */

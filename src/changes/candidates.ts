@@ -54,9 +54,10 @@ export function changedJobs(
 
   const jobs = listed.flatMap(({ pair, effect }): Candidate[] => {
     const job = { path: pair.head.path, case: pair.case };
-    if (effect === "cosmetic") return [{ ...job, skip: COSMETIC }];
     // A job whose files cannot be listed may be the one that runs a write which no other job does.
-    return effect === "changed" || (effect === "unknown" && unlisted.length > 0) ? [{ ...job, pair }] : [];
+    const isSuspect = () => unlisted.length > 0 && effects.get(pair.head.side)?.hasUnknownFiles(pair);
+    if (effect === "changed" || isSuspect()) return [{ ...job, pair }];
+    return effect === "cosmetic" ? [{ ...job, skip: COSMETIC }] : [];
   });
   const { configProblem: problem } = comparison;
   return {

@@ -10,6 +10,9 @@ import type { Statement, TableName } from "../script/statement.js";
 import { type Ground, sourceOf } from "./variant.js";
 import type { Version } from "./versions.js";
 
+/** `source FILE` and its kin are refused, but in production they run the file. */
+const CLIENT_COMMAND = /(?:^|;)[ \t]*(?:source\s|!)/im;
+
 /** One version of a job, read no further than it is asked, with a record of the files that this took. */
 export class Reading {
   /** Every path that was tried. One that is not there counts too, since it could hide the one that is. */
@@ -42,10 +45,13 @@ export class Reading {
     return this.script.problems.length === 0;
   }
 
-  /** False once it has rendered to SQL, which opens no file. That is known at a fraction of the cost of parsing it. */
-  mayOpenFiles(): boolean {
+  /** Finds the files that it opens. False if it renders to SQL that names none, which costs far less than parsing. */
+  findFiles(): boolean {
     const text = this.rendered(this.source.file);
-    return text === undefined || isShellScript(this.source.file.path, text);
+    if (text === undefined) return true;
+    if (!isShellScript(this.source.file.path, text)) return CLIENT_COMMAND.test(text);
+    this.script;
+    return true;
   }
 
   /** All the text that could name a file or a variable. */

@@ -1,13 +1,9 @@
 import { renameSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "@jest/globals";
-import { compareWith } from "../../src/changes/comparison.js";
-import { openProject } from "../../src/changes/project.js";
-import { selectJobs } from "../../src/changes/select.js";
 import { Repository } from "../support/repository.js";
+import { fates, insert, select } from "./selecting.js";
 
-const insert = (table, where = "dt = '${dt}'") =>
-  `INSERT OVERWRITE TABLE dw.${table}\nSELECT id, name, amount\nFROM ods.events\nWHERE ${where};\n`;
 const CONFIG = "schema: ddl/*.sql\nvars: { dt: 2026-03-01 }\njobs:\n  - files: jobs/**\n";
 const FILES = {
   "writegate.yml": CONFIG,
@@ -16,16 +12,7 @@ const FILES = {
   "ddl/tables.sql": "CREATE TABLE dw.a (id INT) STORED AS ORC;\nCREATE TABLE dw.b (id INT) STORED AS ORC;\n",
 };
 
-function select(repository, paths = undefined) {
-  const project = openProject(repository.root);
-  const comparison = compareWith(project, undefined, paths);
-  const ground = { database: "default", allow: comparison.base.config.allow };
-  return selectJobs({ project, comparison, paths, vars: {}, ground, today: "2026-03-02" });
-}
-
 const after = (changes, base = {}) => select(Repository.with({ ...FILES, ...base }).write(changes));
-const fates = ({ jobs }) =>
-  jobs.map((job) => `${job.path} ${job.run ? (job.run.base ? "runs" : "is new") : job.skip ? "skips" : "cannot"}`);
 const config = (more) => ({ "writegate.yml": CONFIG + more });
 
 describe("which jobs run", () => {
@@ -110,7 +97,7 @@ describe("which jobs run", () => {
 
   test("a named file that git ignores is not its own base", () => {
     const repository = Repository.with({ ...FILES, ".gitignore": "tmp" }).write({ "tmp/x.hql": insert("x") });
-    expect(fates(select(repository, ["tmp/x.hql"]))).toEqual(["tmp/x.hql is new"]);
+    expect(fates(select(repository, { paths: ["tmp/x.hql"] }))).toEqual(["tmp/x.hql is new"]);
   });
 
   test("a link that leaves the repository is not read", () => {
