@@ -61,10 +61,7 @@ export class Effects {
 
   /** Whether the job may run files that reading it does not find. */
   hasUnknownFiles({ head }: Pair): boolean {
-    return orElse(true, () => {
-      const reading = new Reading(head, this.ground);
-      return reading.findFiles() && !reading.isComplete;
-    });
+    return orElse(true, () => new Reading(head, this.ground).hasUnknownFiles());
   }
 
   /** What the config says must run the job, whatever it renders to. */
@@ -85,7 +82,7 @@ export class Effects {
       if (!after.isComplete && !after.hasInputsOf(before)) return true;
     }
     if (!this.schemaChanged && !hasOtherInputs) return false;
-    return !sameDefinitions(after.script.sessions.flat(), schemaOf(base, this.ground), schemaOf(head, this.ground));
+    return !sameDefinitions(after.tables(), schemaOf(base, this.ground), schemaOf(head, this.ground));
   }
 
   /** If no step on the way to any of the files has changed, the base has the same ones. */
@@ -94,20 +91,22 @@ export class Effects {
   }
 
   private namesChange(reading: Reading): boolean {
-    const { changed, baseFiles, unknownFolders } = this.comparison;
+    const { changed, unknownFolders } = this.comparison;
     const { files } = this.head;
-    const isChanged = (path: string) =>
-      changed.has(path) &&
-      orElse(true, () => {
-        const [before, after] = [baseFiles.read(path), files.read(path)];
-        return !before || !after || !sameCode(before, after);
-      });
+    const isChanged = (path: string) => changed.has(path) && hasOtherCode(path, this.head, this.comparison);
     const textOf = (path: string) =>
       orElse("", () => new TextDecoder().decode(files.read(path)?.bytes.subarray(0, MAX_SIZE)));
     this.mentions ??= new Mentions(new Set([...files.paths(), ...changed]), isChanged, textOf);
     const text = reading.text();
     return this.mentions.namesChange(text) || unknownFolders.some((folder) => text.includes(`${folder}/`));
   }
+}
+
+export function hasOtherCode(path: string, head: Side, { baseFiles }: Comparison): boolean {
+  return orElse(true, () => {
+    const [before, after] = [baseFiles.read(path), head.files.read(path)];
+    return !before || !after || !sameCode(before, after);
+  });
 }
 
 function inputsDiffer({ settings: after, path }: Version, { settings: before, path: basePath }: Version): boolean {

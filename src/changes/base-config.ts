@@ -50,7 +50,7 @@ export function baseConfigOf(project: Project, changes: Changes): BaseConfig {
 }
 
 /** The config that the same command would have found on the base, or else the one that the head's replaces. */
-function findConfig({ configPath, sought, hasConfig, head }: Project, changes: Changes): SourceFile | undefined {
+function findConfig({ configPath, sought, hasConfig }: Project, changes: Changes): SourceFile | undefined {
   const { baseFiles, basePaths } = changes;
   const folder = baseFiles.route(sought.folder).real ?? sought.folder;
   const same = baseFiles.read(sought.name ? posix.join(folder, sought.name) : nearestConfig(baseFiles, folder));
@@ -58,10 +58,7 @@ function findConfig({ configPath, sought, hasConfig, head }: Project, changes: C
 
   // Git sees no rename in a small file that was also edited.
   const names = [CONFIG_NAME, posix.basename(configPath)];
-  const renamed = new Set(basePaths.values());
-  const deleted = [...changes.changed].filter(
-    (path) => names.includes(posix.basename(path)) && !renamed.has(path) && !head.files.read(path),
-  );
+  const deleted = changes.deleted.filter((path) => names.includes(posix.basename(path)));
   const above = deleted.findLast((path) => configPath.startsWith(path.slice(0, -posix.basename(path).length)));
   const path = basePaths.get(configPath) ?? above ?? deleted[0];
   return path === undefined ? undefined : baseFiles.read(path);

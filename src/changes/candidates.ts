@@ -1,7 +1,8 @@
+import { posix } from "node:path";
 import { aimsAt, withFilesBelow } from "../config/globs.js";
 import { defaultConfig } from "../config/parse.js";
 import type { Problem } from "../errors.js";
-import { type Effect, Effects } from "./affected.js";
+import { type Effect, Effects, hasOtherCode } from "./affected.js";
 import type { Comparison } from "./comparison.js";
 import { formerPath } from "./config-changes.js";
 import { headsOf } from "./heads.js";
@@ -16,13 +17,16 @@ export type Candidate = { path: string; case?: string } & ({ pair: Pair } | { pr
 const COSMETIC = "Only its comments, its white space or its name changed.";
 const OFF_THE_LIST = "It changed, but this change takes it off the list of `jobs`.";
 
-/** `unlisted` are the changed files that hold a Hive write, and that nothing accounts for. */
+/**
+ * `unlisted` are the changed files that hold a Hive write, and that nothing accounts for.
+ * `rewritten` are new files outside `jobs` that seem to replace a job.
+ */
 export function changedJobs(
   head: Side,
   comparison: Comparison,
   vars: Record<string, string>,
   ground: Ground,
-): { jobs: Candidate[]; unlisted: string[] } {
+): { jobs: Candidate[]; unlisted: string[]; rewritten: string[] } {
   const { main, sideOf } = headsOf(head, comparison);
   const effects = new Map<Side, Effects>();
   const effectsOn = (path: string, side: Side, compared = comparison): { pair: Pair; effect: Effect }[] => {
@@ -52,10 +56,13 @@ export function changedJobs(
     [...comparison.basePaths.keys()].filter((path) => isBelow(path) && !covered.has(path)),
   );
 
+  const hasStrayWrite = unlisted.some((path) => hasOtherCode(path, head, comparison));
+  const rewritten = successors(former, (path) => !sideOf(path) && !covered.has(path), unlisted);
+
   const jobs = listed.flatMap(({ pair, effect }): Candidate[] => {
     const job = { path: pair.head.path, case: pair.case };
     // A job whose files cannot be listed may be the one that runs a write which no other job does.
-    const isSuspect = () => unlisted.length > 0 && effects.get(pair.head.side)?.hasUnknownFiles(pair);
+    const isSuspect = () => hasStrayWrite && effects.get(pair.head.side)?.hasUnknownFiles(pair);
     if (effect === "changed" || isSuspect()) return [{ ...job, pair }];
     return effect === "cosmetic" ? [{ ...job, skip: COSMETIC }] : [];
   });
@@ -63,13 +70,24 @@ export function changedJobs(
   return {
     jobs: [
       ...jobs,
-      ...dropped.map((path) => ({ path, skip: OFF_THE_LIST })),
+      ...[...dropped, ...rewritten].map((path) => ({ path, skip: OFF_THE_LIST })),
       ...absentSubmodules(main, comparison),
       // Nobody can tell whether a wrong config took these.
       ...(problem ? unlisted.map((path) => ({ path, problem })) : []),
     ],
     unlisted,
+    rewritten,
   };
+}
+
+/** Git sees no rename in a file that was also rewritten, so these are the new files that look like a deleted job. */
+function successors(comparison: Comparison, isFree: (path: string) => boolean, unlisted: string[]): string[] {
+  const { basePaths, deleted } = comparison;
+  const gone = deleted.filter((path) => formerPath(path, comparison));
+  const names = new Set(gone.map((path) => posix.basename(path)));
+  const writes = new Set(gone.length > 0 ? unlisted : []);
+  const isAlike = (path: string) => names.has(posix.basename(path)) || writes.has(path);
+  return [...basePaths].flatMap(([path, basePath]) => (!basePath && isAlike(path) && isFree(path) ? path : []));
 }
 
 /** Jobs and definitions in a submodule that is not checked out cannot even be listed. */

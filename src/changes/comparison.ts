@@ -12,6 +12,8 @@ export type Changes = BaseCommit & {
   changed: Set<string>;
   /** The base's path of each changed file of the head; undefined for a new one. */
   basePaths: Map<string, string | undefined>;
+  /** The files of the base that are gone, and not by a rename. */
+  deleted: string[];
   /** Submodules that changed in ways unknown, since one side's commit is not here. */
   unknownFolders: string[];
 };
@@ -46,7 +48,10 @@ export function compareWith(
     ),
   );
   for (const path of linked) changed.add(path);
-  const changes = { ...base, baseFiles, basePaths, changed, unknownFolders };
+  const deleted = files.flatMap(({ path, basePath }) =>
+    basePath && !path && !basePaths.has(basePath) ? basePath : [],
+  );
+  const changes = { ...base, baseFiles, basePaths, deleted, changed, unknownFolders };
   return { ...changes, ...baseConfigOf(project, changes) };
 }
 

@@ -40,15 +40,20 @@ function changesUnder(configPath: string, outer: Project, changes: Comparison, g
   const folder = posix.dirname(configPath);
   try {
     const project = projectAt(outer, outer.head.files, { folder, name: CONFIG_NAME });
-    const { name, commit, baseFiles, changed, basePaths, unknownFolders } = changes;
-    const files = { name, commit, baseFiles, changed, basePaths, unknownFolders };
+    const { name, commit, baseFiles, changed, basePaths, deleted, unknownFolders } = changes;
+    const files = { name, commit, baseFiles, changed, basePaths, deleted, unknownFolders };
     const comparison = { ...files, ...baseConfigOf(project, files) };
     const problem = {
       code: "config",
       reason: `It is a job of \`${configPath}\`, which this check does not use. ${advice}`,
     } as const;
-    const { jobs } = changedJobs(project.head, comparison, {}, { ...ground, allow: comparison.base.config.allow });
-    const edits = comparison.configFate === "added" ? [] : configChanges(project.head, comparison, []);
+    const { jobs, rewritten } = changedJobs(
+      project.head,
+      comparison,
+      {},
+      { ...ground, allow: comparison.base.config.allow },
+    );
+    const edits = comparison.configFate === "added" ? [] : configChanges(project.head, comparison, rewritten);
     return {
       jobs: jobs.map(({ path, case: label, ...job }) => ({
         path,

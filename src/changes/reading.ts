@@ -3,8 +3,8 @@ import { CheckError } from "../errors.js";
 import { openDocument } from "../script/document.js";
 import { fingerprintOfReading, sameCode } from "../script/fingerprint.js";
 import { readScript } from "../script/read-script.js";
-import { isShellScript } from "../script/shell/detect.js";
 import type { Schema } from "../script/schema-files.js";
+import { isShellScript } from "../script/shell/detect.js";
 import type { Script, ScriptSource, SourceFile } from "../script/source.js";
 import type { Statement, TableName } from "../script/statement.js";
 import { type Ground, sourceOf } from "./variant.js";
@@ -54,6 +54,34 @@ export class Reading {
     return true;
   }
 
+  /** Whether it may run files that were not found. A value that is missing inside a statement hides none. */
+  hasUnknownFiles(): boolean {
+    if (!this.findFiles() || this.isComplete) return false;
+    const { problems, sessions } = this.script;
+    return (
+      problems.some(({ code }) => code !== "variable") ||
+      sessions.some((session) => !session.some(({ span, line }) => span && line))
+    );
+  }
+
+  /** Those of its statements and, since a refused statement lists none, any name that could be one. */
+  tables(): TableName[] {
+    const statements = this.script.sessions.flat();
+    const names = new Set(
+      this.isComplete
+        ? []
+        : this.text()
+            .replaceAll("`", "")
+            .toLowerCase()
+            .match(/\w+(?:\.\w+)?/g),
+    );
+    const databases = [...new Set([this.source.database, ...statements.map(({ database }) => database)])];
+    const qualified = [...names].flatMap((name) =>
+      name.includes(".") ? name : databases.map((one) => `${one}.${name}`),
+    );
+    return [...statements.flatMap(tablesOf), ...qualified];
+  }
+
   /** All the text that could name a file or a variable. */
   text(): string {
     const { vars, replace } = this.source;
@@ -99,9 +127,9 @@ export function pairwise<Item>(a: Item[], b: Item[], isSame: (a: Item, b: Item) 
   return a.length === b.length && a.every((item, index) => isSame(item, b[index] as Item));
 }
 
-/** Whether both schemas say the same of the statements' tables, and of those behind their views, at any depth. */
-export function sameDefinitions(statements: Statement[], before: Schema, after: Schema): boolean {
-  const tables = new Set(statements.flatMap(tablesOf));
+/** Whether both schemas say the same of the tables, and of those behind their views, at any depth. */
+export function sameDefinitions(used: TableName[], before: Schema, after: Schema): boolean {
+  const tables = new Set(used);
   for (const table of tables) {
     const [old, current] = [before.get(table), after.get(table)];
     if (old?.problem?.code !== current?.problem?.code) return false;

@@ -38,7 +38,7 @@ export function jobPaths(head: Side, comparison?: Comparison): string[] {
 export function selectJobs(request: Request): Selection {
   const { project, comparison } = request;
   const { main } = headsOf(project.head, comparison);
-  const { candidates, unlisted, nestedChanges } = candidatesOf(request);
+  const { candidates, unlisted, rewritten, nestedChanges } = candidatesOf(request);
   const { maxJobs } = (comparison?.base ?? main).config;
   let runs = 0;
   const jobs = candidates.map((candidate): SelectedJob => {
@@ -51,7 +51,7 @@ export function selectJobs(request: Request): Selection {
   });
   return {
     jobs,
-    configChanges: comparison ? [...configChanges(project.head, comparison, unlisted), ...nestedChanges] : [],
+    configChanges: comparison ? [...configChanges(project.head, comparison, rewritten), ...nestedChanges] : [],
     warnings: [
       ...idleGlobs(main),
       ...unlisted.map(unlistedWarning),
@@ -67,6 +67,7 @@ function candidatesOf({ project, comparison, paths, vars, ground }: Request) {
     return {
       candidates: pairs.map((pair): Candidate => ({ path: pair.head.path, pair })),
       unlisted: [],
+      rewritten: [],
       nestedChanges: [],
     };
   }
@@ -79,6 +80,7 @@ function candidatesOf({ project, comparison, paths, vars, ground }: Request) {
   return {
     candidates: [...own.jobs.filter(({ path }) => !taken.has(path)), ...theirs],
     unlisted: own.unlisted.filter((path) => !taken.has(path)),
+    rewritten: own.rewritten,
     nestedChanges: nested.configChanges,
   };
 }

@@ -63,7 +63,11 @@ describe("a job that leaves the list", () => {
     ],
     ["is shown if it was renamed", { "jobs/a.sql": null, "old/a.sql": NEW }, ["old/a.sql skips"]],
     ["is only named if it is the same", narrowed, []],
-    ["is only named if it was rewritten", { "jobs/a.sql": null, "old/a.sql": "INSERT OVERWRITE TABLE z SELECT 1" }, []],
+    [
+      "is shown if it was rewritten",
+      { "jobs/a.sql": null, "old/a.sql": "INSERT OVERWRITE TABLE z SELECT 1" },
+      ["old/a.sql skips"],
+    ],
   ])("%s", (_, changes, expected) => {
     const selection = select(changed(FILES, changes));
     expect([fates(selection), selection.configChanges]).toEqual([expected, [expect.stringContaining("/a.sql`")]]);
@@ -75,6 +79,11 @@ describe("a job that leaves the list", () => {
     expect(stdout).toContain("off the list");
     expect(stdout).not.toContain("No job changed");
   });
+});
+
+test("an edit to the sandbox's tables is listed", () => {
+  const base = { ...FILES, "writegate.yml": `${CONFIG}sandbox: { setup: data.sql }`, "data.sql": OLD };
+  expect(select(changed(base, { "data.sql": NEW })).configChanges).toEqual([expect.stringContaining("`data.sql`")]);
 });
 
 describe("configs in subfolders", () => {
