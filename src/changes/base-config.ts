@@ -4,6 +4,7 @@ import { defaultConfig, parseConfig } from "../config/parse.js";
 import { CheckError, type Problem } from "../errors.js";
 import { noAllowances } from "../script/allow/allowances.js";
 import type { SourceFile } from "../script/source.js";
+import { quoted } from "../words.js";
 import type { Changes } from "./comparison.js";
 import { CONFIG_NAME, nearestConfig, type Project, type Side } from "./project.js";
 
@@ -42,7 +43,7 @@ export function baseConfigOf(project: Project, changes: Changes): BaseConfig {
     return { ...found, configFate: movedTo ? "moved" : "deleted", movedTo };
   } catch (error) {
     if (!(error instanceof CheckError)) throw error;
-    const reason = `The config on \`${name}\` sets the limits, and it is wrong. Mend it in a change of its own. ${error.message}`;
+    const reason = `The config on ${quoted(name)} sets the limits, and it is wrong. Mend it in a change of its own. ${error.message}`;
     const { failOn, onNotChecked, limits, maxJobs } = defaultConfig();
     const base = { ...standIn, config: { ...standIn.config, failOn, onNotChecked, limits, maxJobs } };
     return { base, baseHasConfig: false, configFate: "kept", configProblem: { code: "config", reason } };

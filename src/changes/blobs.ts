@@ -1,4 +1,5 @@
 import { CheckError } from "../errors.js";
+import { quoted } from "../words.js";
 import { git } from "./git.js";
 
 /** A file or link of the base. `repository` is the folder of the repository or submodule that holds it. */
@@ -25,7 +26,8 @@ export function blobReader(blobs: Blob[]): (blob: Blob) => Buffer {
     for (let at = 0; at < output.length; ) {
       const start = output.indexOf("\n", at) + 1;
       const [id = "", , size] = output.toString("latin1", at, start - 1).split(" ");
-      if (size === undefined) throw new CheckError("config", `Git has no object \`${id}\`. Fetch the base in full.`);
+      if (size === undefined)
+        throw new CheckError("config", `Git has no object ${quoted(id)}. Fetch the base in full.`);
       contents.set(id, output.subarray(start, start + Number(size)));
       at = start + Number(size) + 1;
     }

@@ -1,5 +1,6 @@
 import { isJob, matches } from "../config/jobs.js";
 import { loosenings } from "../config/loosening.js";
+import { quoted } from "../words.js";
 import { hasOtherCode } from "./affected.js";
 import type { Comparison } from "./comparison.js";
 import type { Side } from "./project.js";
@@ -10,23 +11,23 @@ export function configChanges(head: Side, comparison: Comparison, rewritten: str
   const { base, name, configFate, baseConfigPath, movedTo, changed } = comparison;
   if (comparison.configProblem) {
     return [
-      `The config on \`${name}\` is wrong, so the default policy holds, and this change's edits to it cannot be listed.`,
+      `The config on ${quoted(name)} is wrong, so the default policy holds, and this change's edits to it cannot be listed.`,
     ];
   }
   if (configFate === "added")
-    return [`\`${name}\` has no config, so this change's serves for both sides, without its \`allow\`.`];
-  const where = movedTo === undefined ? "" : ` to \`${movedTo}\``;
-  const fate = `\`${baseConfigPath}\` is ${configFate}${where}. All of it stays in force until the merge.`;
+    return [`${quoted(name)} has no config, so this change's serves for both sides, without its \`allow\`.`];
+  const where = movedTo === undefined ? "" : ` to ${quoted(movedTo)}`;
+  const fate = `${quoted(baseConfigPath ?? "")} is ${configFate}${where}. All of it stays in force until the merge.`;
   if (configFate === "deleted" || configFate === "emptied") return [fate];
 
   const jobs = head.files.where((path) => isJob(head, path) || formerPath(path, comparison) !== undefined);
   const paths = jobs.map((path) => ({ path, basePath: formerPath(path, comparison) ?? basePathOf(path, comparison) }));
   return [
     ...(configFate === "moved" ? [fate] : []),
-    ...rewritten.map((path) => `\`${path}\` seems to replace a job, but is not taken by \`jobs\`, so not checked.`),
+    ...rewritten.map((path) => `${quoted(path)} seems to replace a job, but is not taken by \`jobs\`, so not checked.`),
     ...[...changed]
       .filter((path) => matches(head, head.config.sandbox.setup, path) && hasOtherCode(path, head, comparison))
-      .map((path) => `\`${path}\` has changed, and it makes the sandbox's tables for both sides.`),
+      .map((path) => `${quoted(path)} has changed, and it makes the sandbox's tables for both sides.`),
     ...loosenings(base, head, paths),
   ];
 }

@@ -2,6 +2,7 @@ import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { CheckError } from "../errors.js";
+import { quoted } from "../words.js";
 
 /** The commit that the head is compared with, and what to call it. */
 export type BaseCommit = {
@@ -33,7 +34,7 @@ export function git(folder: string, args: string[], env?: NodeJS.ProcessEnv, inp
   const { status, stdout, stderr, error } = run(folder, args, env, input);
   if (status === 0) return stdout;
   const cause = error?.message ?? stderr.toString().trim().replace(/\s+/g, " ");
-  throw new CheckError("config", `\`git ${args[0]}\` failed in \`${folder}\`: ${cause}`);
+  throw new CheckError("config", `\`git ${args[0]}\` failed in ${quoted(folder)}: ${cause}`);
 }
 
 /** For questions that git answers by failing. */
@@ -56,7 +57,7 @@ export const isShallow = (folder: string): boolean =>
 export function mergeBase(root: string, ref?: string): BaseCommit {
   const name = (ref === undefined ? DEFAULT_BASES : [ref]).find((candidate) => commitOf(root, candidate));
   if (!name) {
-    const missing = ref === undefined ? "Neither `origin/HEAD` nor `main` is" : `The base \`${ref}\` is not`;
+    const missing = ref === undefined ? "Neither `origin/HEAD` nor `main` is" : `The base ${quoted(ref)} is not`;
     throw new CheckError("config", `${missing} in this clone. Fetch it, or name another with \`--base\`.`);
   }
   const commit = askGit(root, ["merge-base", name, "HEAD"]);
@@ -64,7 +65,7 @@ export function mergeBase(root: string, ref?: string): BaseCommit {
     const advice = isShallow(root)
       ? "This clone is shallow: run `git fetch --unshallow`."
       : "Name another with `--base`.";
-    throw new CheckError("config", `HEAD has no commit in common with \`${name}\`. ${advice}`);
+    throw new CheckError("config", `HEAD has no commit in common with ${quoted(name)}. ${advice}`);
   }
   const branch = name === "origin/HEAD" ? askGit(root, ["rev-parse", "--abbrev-ref", name]) : undefined;
   return { name: branch ?? name, commit };

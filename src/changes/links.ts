@@ -1,5 +1,6 @@
 import { isAbsolute, posix, relative, resolve, sep } from "node:path";
 import { CheckError } from "../errors.js";
+import { quoted } from "../words.js";
 
 /** Where a path leads, and every file, folder and link that was looked at on the way. A loop leads nowhere. */
 export type Route = { real?: string; trail: string[] };
@@ -46,7 +47,7 @@ export function aliasesOf(links: string[], paths: string[], route: (path: string
     for (const real of paths.slice(firstFrom(paths, `${folder}/`), firstFrom(paths, `${folder}0`))) {
       const path = seenAs + real.slice(folder.length);
       if (aliases.push({ path, real }) > MOST_ALIASES) {
-        const limit = `Links to folders, such as \`${link}\`, are over the limit of 200,000 files. Remove some.`;
+        const limit = `Links to folders, such as ${quoted(link)}, are over the limit of 200,000 files. Remove some.`;
         throw new CheckError("config", limit);
       }
       if (isLink.has(real)) expand(path, real, around);

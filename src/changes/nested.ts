@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { matches } from "../config/jobs.js";
 import { CheckError } from "../errors.js";
+import { quoted } from "../words.js";
 import { baseConfigOf } from "./base-config.js";
 import { type Candidate, changedJobs } from "./candidates.js";
 import type { Comparison } from "./comparison.js";
@@ -36,7 +37,7 @@ export function nestedJobs(project: Project, comparison: Comparison, ground: Gro
 }
 
 function changesUnder(configPath: string, outer: Project, changes: Comparison, ground: Ground): Nested {
-  const advice = `Check it with \`--config ${configPath}\`, or the Action's \`config\`. Name this check's config too, if it has one.`;
+  const advice = `Check it with ${quoted(`--config ${configPath}`)}, or the Action's \`config\`. Name this check's config too, if it has one.`;
   const folder = posix.dirname(configPath);
   try {
     const project = projectAt(outer, outer.head.files, { folder, name: CONFIG_NAME });
@@ -45,7 +46,7 @@ function changesUnder(configPath: string, outer: Project, changes: Comparison, g
     const comparison = { ...files, ...baseConfigOf(project, files) };
     const problem = {
       code: "config",
-      reason: `It is a job of \`${configPath}\`, which this check does not use. ${advice}`,
+      reason: `It is a job of ${quoted(configPath)}, which this check does not use. ${advice}`,
     } as const;
     const { jobs, rewritten } = changedJobs(
       project.head,
@@ -60,7 +61,7 @@ function changesUnder(configPath: string, outer: Project, changes: Comparison, g
         case: label,
         ...("skip" in job ? { skip: job.skip } : { problem }),
       })),
-      configChanges: edits.map((edit) => `In \`${configPath}\`: ${edit}`),
+      configChanges: edits.map((edit) => `In ${quoted(configPath)}: ${edit}`),
     };
   } catch (error) {
     if (!(error instanceof CheckError)) throw error;

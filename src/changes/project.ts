@@ -4,6 +4,7 @@ import { globSync } from "tinyglobby";
 import type { PlacedConfig } from "../config/jobs.js";
 import { defaultConfig, parseConfig } from "../config/parse.js";
 import { CheckError } from "../errors.js";
+import { quoted } from "../words.js";
 import { askGit } from "./git.js";
 import { pathFrom } from "./links.js";
 import { type Revision, workTree } from "./revision.js";
@@ -32,7 +33,7 @@ export function openProject(cwd: string, configOption?: string): Project {
 }
 
 export const noConfigAt = (path: string): CheckError =>
-  new CheckError("config", `There is no config file at \`${path}\`. Correct the path, or run \`writegate init\`.`);
+  new CheckError("config", `There is no config file at ${quoted(path)}. Correct the path, or run \`writegate init\`.`);
 
 /** A named config need not be there, since the change may have deleted it. */
 export function findProject(cwd: string, configOption?: string): Project {
@@ -86,7 +87,10 @@ export function sandboxSetupFiles({ root, head }: Project): string[] {
   const files = head.config.sandbox.setup.flatMap((glob) => {
     const found = globSync(glob, { cwd: resolve(root, head.folder), absolute: true });
     if (found.length > 0) return found.sort();
-    throw new CheckError("config", `\`sandbox.setup\`: no file matches \`${glob}\`. Paths are relative to the config.`);
+    throw new CheckError(
+      "config",
+      `\`sandbox.setup\`: no file matches ${quoted(glob)}. Paths are relative to the config.`,
+    );
   });
   return [...new Set(files)];
 }

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { CheckError } from "../errors.js";
 import { openDocument } from "../script/document.js";
 import { fingerprintOfReading, sameCode } from "../script/fingerprint.js";
-import { readScript } from "../script/read-script.js";
+import { lookUpFiles, readScript } from "../script/read-script.js";
 import type { Schema } from "../script/schema-files.js";
 import { isShellScript } from "../script/shell/detect.js";
 import type { Script, ScriptSource, SourceFile } from "../script/source.js";
@@ -36,7 +36,10 @@ export class Reading {
   }
 
   get script(): Script {
-    this.read ??= readScript(this.source);
+    if (!this.read) {
+      this.named.length = 0;
+      this.read = readScript(this.source);
+    }
     return this.read;
   }
 
@@ -45,12 +48,12 @@ export class Reading {
     return this.script.problems.length === 0;
   }
 
-  /** Finds the files that it opens. False if it renders to SQL that names none, which costs far less than parsing. */
+  /** Finds the files that it opens, with no SQL parsed. False if it renders to SQL that names none. */
   findFiles(): boolean {
     const text = this.rendered(this.source.file);
     if (text === undefined) return true;
     if (!isShellScript(this.source.file.path, text)) return CLIENT_COMMAND.test(text);
-    this.script;
+    lookUpFiles(this.source);
     return true;
   }
 
@@ -67,14 +70,8 @@ export class Reading {
   /** Those of its statements and, since a refused statement lists none, any name that could be one. */
   tables(): TableName[] {
     const statements = this.script.sessions.flat();
-    const names = new Set(
-      this.isComplete
-        ? []
-        : this.text()
-            .replaceAll("`", "")
-            .toLowerCase()
-            .match(/\w+(?:\.\w+)?/g),
-    );
+    const text = this.isComplete ? "" : this.text().replaceAll("`", "").toLowerCase();
+    const names = new Set(text.match(/\w+(?:\.\w+)?/g));
     const databases = [...new Set([this.source.database, ...statements.map(({ database }) => database)])];
     const qualified = [...names].flatMap((name) =>
       name.includes(".") ? name : databases.map((one) => `${one}.${name}`),

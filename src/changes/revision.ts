@@ -3,6 +3,7 @@ import { join, posix } from "node:path";
 import { globSync } from "tinyglobby";
 import { CheckError } from "../errors.js";
 import type { SourceFile } from "../script/source.js";
+import { quoted } from "../words.js";
 import { blobReader } from "./blobs.js";
 import type { FileChange } from "./diff.js";
 import { fieldsOf, git, isCheckedOut, LINK_MODE, SUBMODULE_MODE } from "./git.js";
@@ -63,7 +64,10 @@ export class Revision {
     if (!entry || "target" in entry) return undefined;
     // Messages quote what they read, so a link must not bring in the runner's own files.
     if (real?.startsWith("../") && !path.startsWith("../")) {
-      throw new CheckError("config", `\`${path}\` is a link to a file outside the repository. Commit the file itself.`);
+      throw new CheckError(
+        "config",
+        `${quoted(path)} is a link to a file outside the repository. Commit the file itself.`,
+      );
     }
     return { path, bytes: entry.bytes() };
   };
@@ -150,6 +154,6 @@ function readFromDisk(file: string, path: string): Uint8Array {
     return readFileSync(file);
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
-    throw new CheckError("config", `\`${path}\` cannot be read (${code}). Check its permissions.`);
+    throw new CheckError("config", `${quoted(path)} cannot be read (${code}). Check its permissions.`);
   }
 }

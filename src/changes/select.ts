@@ -1,6 +1,7 @@
 import { limitsFor, ownLimits, sampleFor, waiversFor } from "../config/jobs.js";
 import { CheckError, type Problem } from "../errors.js";
 import type { Policy } from "../rules/policy.js";
+import { quoted } from "../words.js";
 import { type Candidate, changedJobs } from "./candidates.js";
 import type { Comparison } from "./comparison.js";
 import { configChanges } from "./config-changes.js";
@@ -86,7 +87,7 @@ function candidatesOf({ project, comparison, paths, vars, ground }: Request) {
 }
 
 const notCompared = (submodule: string): string =>
-  `The submodule \`${submodule}\` changed, but its commits are not both here, so its files were not compared. Check it out with its history.`;
+  `The submodule ${quoted(submodule)} changed, but its commits are not both here, so its files were not compared. Check it out with its history.`;
 
 function tooMany(maxJobs: number): Problem {
   const advice = "Split the change, or raise `maxJobs` in a change of its own.";

@@ -3,6 +3,7 @@ import { matches } from "../config/jobs.js";
 import { DEFAULT_JOBS } from "../config/schema.js";
 import { CheckError } from "../errors.js";
 import { holdsHiveWrite } from "../script/holds-write.js";
+import { quoted } from "../words.js";
 import type { Side } from "./project.js";
 
 export const isProse = (path: string): boolean => /\.(?:md|markdown|rst|adoc)$/i.test(path);
@@ -16,7 +17,7 @@ export function unlistedWrites(side: Side, paths: string[]): string[] {
 }
 
 export const unlistedWarning = (path: string): string =>
-  `\`${path}\` holds a Hive write, but no \`jobs\` entry takes it, so it was not checked. Add it to \`files\` or \`exclude\`.`;
+  `${quoted(path)} holds a Hive write, but no \`jobs\` entry takes it, so it was not checked. Add it to \`files\` or \`exclude\`.`;
 
 export function writesToHive({ files }: Side, path: string): boolean {
   try {
@@ -31,11 +32,11 @@ export function writesToHive({ files }: Side, path: string): boolean {
 /** A mistyped glob would leave jobs unchecked, or without their settings or their tables. */
 export function idleGlobs({ config: { jobs, schema }, folder, files }: Side): string[] {
   const single = (key: string, globs: string[]) =>
-    [...new Set(globs)].map((glob) => ({ name: `\`${key}\` glob \`${glob}\``, globs: withFilesBelow(glob) }));
+    [...new Set(globs)].map((glob) => ({ name: `${quoted(key)} glob ${quoted(glob)}`, globs: withFilesBelow(glob) }));
   const all = [
     ...jobs
       .filter((job) => job.files.join() !== DEFAULT_JOBS)
-      .map((job) => ({ name: `\`jobs\` entry for \`${job.files.join(", ")}\``, globs: job.files })),
+      .map((job) => ({ name: `\`jobs\` entry for ${quoted(job.files.join(", "))}`, globs: job.files })),
     ...single(
       "watch",
       jobs.flatMap(({ watch }) => watch),

@@ -3,6 +3,7 @@ import { matches } from "../config/jobs.js";
 import { CheckError } from "../errors.js";
 import { SchemaFiles } from "../script/schema-files.js";
 import type { ScriptSource, SourceFile } from "../script/source.js";
+import { quoted } from "../words.js";
 import { plainVars, standInFor } from "./partition-vars.js";
 import type { Side } from "./project.js";
 import type { Variant } from "./selection.js";
@@ -28,7 +29,7 @@ export function variantOf(version: Version, ground: Ground): Variant {
 export function sourceOf({ side, path, settings }: Version, { urlVars, ...ground }: Ground): ScriptSource {
   const required = (wanted: string, advice: string): SourceFile => {
     const file = side.files.read(wanted);
-    if (!file) throw new CheckError("config", `There is no file at \`${wanted}\`. ${advice}`);
+    if (!file) throw new CheckError("config", `There is no file at ${quoted(wanted)}. ${advice}`);
     return file;
   };
   return {

@@ -31,6 +31,15 @@ export function readScript(source: ScriptSource): Script {
   return { sessions, ...wrapper, missingVars, problems };
 }
 
+/** Asks `readFile` for every file that `readScript` would, at a fraction of the cost: no SQL is parsed. */
+export function lookUpFiles(source: ScriptSource): void {
+  try {
+    new ScriptReader(source, false).read();
+  } catch (error) {
+    if (!(error instanceof CheckError)) throw error;
+  }
+}
+
 export function missingProblem(names: string[]): Problem {
   const listed = names.slice(0, MAX_LISTED).join(", ");
   const more = names.length > MAX_LISTED ? ` and ${names.length - MAX_LISTED} more` : "";
@@ -52,7 +61,10 @@ class ScriptReader {
   private size = 0;
   private expandedSize = 0;
 
-  constructor(private readonly source: ScriptSource) {}
+  constructor(
+    private readonly source: ScriptSource,
+    private readonly parsesSql = true,
+  ) {}
 
   read(): void {
     const job = this.open(this.source.file);
@@ -65,6 +77,11 @@ class ScriptReader {
     this.problems.push(...problems.slice(0, MAX_LISTED));
     // Looking them up is what makes them dependencies of the job.
     for (const path of [...unreadFiles].slice(0, MAX_LISTED)) findNamedFile({ path }, this.source, 0);
+    if (!this.parsesSql) {
+      for (const input of calls.flatMap((call) => call.inputs))
+        if ("path" in input) findNamedFile(input, this.source, 0);
+      return;
+    }
     for (const call of calls) this.readCall(call, job);
     const { paths, problems: conflicts } = pathsThrough(calls, this.sessions);
     this.problems.push(...conflicts);
