@@ -52,6 +52,7 @@ test.each([
   ['run() { hive "${@:2}"; }; run label -e "USE a"', ["USE a"]],
   ['shift 2; hive -e "USE $1"', ["USE third"]],
   ['run() { shift; hive -e "USE $2"; }; run "$@"', ["USE third"]],
+  ['db=a; local db=b; f() { break; }; for n in 1; do f; hive -e "USE $db"; done', ["USE a"]],
   ['db=a; f() { local db=b; }; f; ( db=c ); hive -e "USE $db"', ["USE a"]],
   ['echo "USE a;" > q.sql; cat >> q.sql <<EOF\nUSE b\nEOF\nhive -f q.sql', ["USE a", "USE b"]],
 ])("arguments, scopes and files are followed in %j", (wrapper, statements) => {

@@ -30,6 +30,8 @@ export function assign(node: Assignment, { variables, charge }: Shell, words: Wo
 export function declare(node: Command, shell: Shell, words: Words): void {
   const { variables, account } = shell;
   const [verb, place] = [node.name?.value, words.placeOf(node)];
+  // Outside a function, `local` is an error and assigns nothing.
+  if (verb === "local" && !variables.hasScope) return;
   const flags = node.args.flatMap(({ text }) => (text.startsWith("-") ? text : [])).join("");
   const isLocal = verb !== "export" && verb !== "readonly" && !flags.includes("g");
   const enter = (name: string): void => {

@@ -104,8 +104,11 @@ export class Flow {
 
   /** Leaves the `levels`-th block of this kind. */
   jump(kind: BlockKind, status: Status, levels = 1): void {
-    const inShell = this.blocks.slice(this.blocks.findLastIndex((block) => block.kind === "shell"));
-    const [block] = inShell.filter((candidate) => candidate.kind === kind).slice(-levels);
+    // No jump leaves a subshell, and only `exit` reaches past the current function.
+    const isBoundary = (block: Block): boolean =>
+      block.kind === "shell" || (kind !== "shell" && block.kind === "function");
+    const inReach = this.blocks.slice(this.blocks.findLastIndex(isBoundary));
+    const [block] = inReach.filter((candidate) => candidate.kind === kind).slice(-levels);
     if (!block) return;
     const odds = this.arms.filter((arm) => !block.armsAtStart.has(arm)).map(({ likelihood }) => likelihood);
     const isExpected = odds.every((likelihood) => likelihood === "expected");

@@ -122,6 +122,10 @@ export class ShellVariables {
     }
   }
 
+  get hasScope(): boolean {
+    return this.hidden.length > 0;
+  }
+
   makeLocal(name: string): void {
     const hidden = this.hidden.at(-1);
     if (hidden && !hidden.has(name)) hidden.set(name, this.values.get(name));
