@@ -4,9 +4,10 @@ import { CheckError } from "../errors.js";
 import { fingerprintOfReading, sameCode } from "../script/fingerprint.js";
 import { MAX_SIZE } from "../script/limits.js";
 import type { Comparison } from "./comparison.js";
+import { sameDefinitions } from "./definitions.js";
 import { Mentions } from "./mentions.js";
 import type { Side } from "./project.js";
-import { pairwise, Reading, sameDefinitions } from "./reading.js";
+import { pairwise, Reading } from "./reading.js";
 import { type Ground, schemaOf, schemaPaths } from "./variant.js";
 import type { Pair, Version } from "./versions.js";
 

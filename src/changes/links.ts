@@ -44,7 +44,7 @@ export function aliasesOf(links: string[], paths: string[], route: (path: string
     const around = [...passed, posix.dirname(link)];
     // A link to a folder that it is in would go round for ever.
     if (folder === undefined || around.some((inner) => `${inner}/`.startsWith(`${folder}/`))) return;
-    for (const real of paths.slice(firstFrom(paths, `${folder}/`), firstFrom(paths, `${folder}0`))) {
+    for (const real of pathsBelow(paths, folder)) {
       const path = seenAs + real.slice(folder.length);
       if (aliases.push({ path, real }) > MOST_ALIASES) {
         const limit = `Links to folders, such as ${quoted(link)}, are over the limit of 200,000 files. Remove some.`;
@@ -57,8 +57,11 @@ export function aliasesOf(links: string[], paths: string[], route: (path: string
   return aliases;
 }
 
-/** Where `text` would stand in a sorted list. `0` is the character after `/`, so `a0` ends the files of `a/`. */
-export function firstFrom(sorted: string[], text: string): number {
+/** `0` is the character after `/`, so `a0` comes just after the files of `a/`. */
+export const pathsBelow = (sorted: string[], folder: string): string[] =>
+  sorted.slice(firstFrom(sorted, `${folder}/`), firstFrom(sorted, `${folder}0`));
+
+function firstFrom(sorted: string[], text: string): number {
   let [low, high] = [0, sorted.length];
   while (low < high) {
     const middle = (low + high) >> 1;

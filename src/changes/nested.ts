@@ -39,6 +39,7 @@ export function nestedJobs(project: Project, comparison: Comparison, ground: Gro
 function changesUnder(configPath: string, outer: Project, changes: Comparison, ground: Ground): Nested {
   const advice = `Check it with ${quoted(`--config ${configPath}`)}, or the Action's \`config\`. Name this check's config too, if it has one.`;
   const folder = posix.dirname(configPath);
+  const isTouched = [...changes.changed].some((path) => path.startsWith(`${folder}/`));
   try {
     const project = projectAt(outer, outer.head.files, { folder, name: CONFIG_NAME });
     const { name, commit, baseFiles, changed, basePaths, deleted, unknownFolders } = changes;
@@ -48,13 +49,10 @@ function changesUnder(configPath: string, outer: Project, changes: Comparison, g
       code: "config",
       reason: `It is a job of ${quoted(configPath)}, which this check does not use. ${advice}`,
     } as const;
-    const { jobs, rewritten } = changedJobs(
-      project.head,
-      comparison,
-      {},
-      { ...ground, allow: comparison.base.config.allow },
-    );
-    const edits = comparison.configFate === "added" ? [] : configChanges(project.head, comparison, rewritten);
+    const staysInside = !isTouched && !JSON.stringify(project.head.config).includes("..");
+    const head = staysInside ? { ...project.head, files: project.head.files.narrowedTo(folder) } : project.head;
+    const { jobs, rewritten } = changedJobs(head, comparison, {}, { ...ground, allow: comparison.base.config.allow });
+    const edits = comparison.configFate === "added" ? [] : configChanges(head, comparison, rewritten);
     return {
       jobs: jobs.map(({ path, case: label, ...job }) => ({
         path,
@@ -65,7 +63,6 @@ function changesUnder(configPath: string, outer: Project, changes: Comparison, g
     };
   } catch (error) {
     if (!(error instanceof CheckError)) throw error;
-    const isTouched = [...changes.changed].some((path) => path.startsWith(`${folder}/`));
     return { jobs: isTouched ? [{ path: configPath, problem: error.problem }] : [], configChanges: [] };
   }
 }

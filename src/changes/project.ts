@@ -45,7 +45,10 @@ export function findProject(cwd: string, configOption?: string): Project {
   const root = top ? realpathSync.native(top) : start;
   // A link on the way to the config may lead somewhere else in the base, so the path is kept as it was typed.
   const typed = pathFrom(root, folder);
-  const sought = { folder: typed.startsWith("..") ? pathFrom(root, start) : typed, name: named && basename(named) };
+  const sought = {
+    folder: typed.startsWith("..") && existsSync(folder) ? pathFrom(root, start) : typed,
+    name: named && basename(named),
+  };
   const project = projectAt({ root, inGit: Boolean(top) }, workTree(root, Boolean(top)), sought);
   if (!named && !project.hasConfig && project.head.files.read("writegate.yaml")) {
     throw new CheckError(

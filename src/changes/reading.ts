@@ -1,12 +1,12 @@
 import { isDeepStrictEqual } from "node:util";
 import { CheckError } from "../errors.js";
 import { openDocument } from "../script/document.js";
-import { fingerprintOfReading, sameCode } from "../script/fingerprint.js";
+import { sameCode } from "../script/fingerprint.js";
 import { lookUpFiles, readScript } from "../script/read-script.js";
-import type { Schema } from "../script/schema-files.js";
 import { isShellScript } from "../script/shell/detect.js";
 import type { Script, ScriptSource, SourceFile } from "../script/source.js";
-import type { Statement, TableName } from "../script/statement.js";
+import type { TableName } from "../script/statement.js";
+import { namesIn, tablesOf } from "./definitions.js";
 import { type Ground, sourceOf } from "./variant.js";
 import type { Version } from "./versions.js";
 
@@ -67,16 +67,10 @@ export class Reading {
     );
   }
 
-  /** Those of its statements and, since a refused statement lists none, any name that could be one. */
   tables(): TableName[] {
     const statements = this.script.sessions.flat();
-    const text = this.isComplete ? "" : this.text().replaceAll("`", "").toLowerCase();
-    const names = new Set(text.match(/\w+(?:\.\w+)?/g));
     const databases = [...new Set([this.source.database, ...statements.map(({ database }) => database)])];
-    const qualified = [...names].flatMap((name) =>
-      name.includes(".") ? name : databases.map((one) => `${one}.${name}`),
-    );
-    return [...statements.flatMap(tablesOf), ...qualified];
+    return [...statements.flatMap(tablesOf), ...(this.isComplete ? [] : namesIn(this.text(), databases))];
   }
 
   /** All the text that could name a file or a variable. */
@@ -123,21 +117,3 @@ export class Reading {
 export function pairwise<Item>(a: Item[], b: Item[], isSame: (a: Item, b: Item) => boolean): boolean {
   return a.length === b.length && a.every((item, index) => isSame(item, b[index] as Item));
 }
-
-/** Whether both schemas say the same of the tables, and of those behind their views, at any depth. */
-export function sameDefinitions(used: TableName[], before: Schema, after: Schema): boolean {
-  const tables = new Set(used);
-  for (const table of tables) {
-    const [old, current] = [before.get(table), after.get(table)];
-    if (old?.problem?.code !== current?.problem?.code) return false;
-    if (fingerprintOfReading(old?.statements ?? []) !== fingerprintOfReading(current?.statements ?? [])) return false;
-    for (const next of current?.statements.flatMap(tablesOf) ?? []) tables.add(next);
-  }
-  return true;
-}
-
-const tablesOf = (statement: Statement): TableName[] => [
-  ...statement.reads,
-  ...statement.writes,
-  ...(statement.form === "create-table" && statement.like ? [statement.like] : []),
-];

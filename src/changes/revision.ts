@@ -7,7 +7,7 @@ import { quoted } from "../words.js";
 import { blobReader } from "./blobs.js";
 import type { FileChange } from "./diff.js";
 import { fieldsOf, git, isCheckedOut, LINK_MODE, SUBMODULE_MODE } from "./git.js";
-import { type Alias, aliasesOf, firstFrom, follow, type Route } from "./links.js";
+import { type Alias, aliasesOf, follow, pathsBelow, type Route } from "./links.js";
 
 /** `paths` is sorted, and has the files of submodules. `links` are those of them that may be links. */
 type Listing = { paths: string[]; links: string[]; submodules: string[] };
@@ -24,6 +24,7 @@ export class Revision {
     private readonly root: string,
     private readonly list: () => Listing,
     private readonly lookAt: (path: string) => Entry,
+    private readonly searched?: string,
   ) {}
 
   listing(): Listing {
@@ -44,11 +45,23 @@ export class Revision {
   where(isWanted: (path: string) => boolean): string[] {
     const behindLinks = this.aliases().flatMap(({ path, real }) => (isWanted(path) && !isWanted(real) ? path : []));
     const links = new Set(this.listing().links);
-    const own = this.paths().filter(isWanted);
+    const own = (this.searched ? pathsBelow(this.paths(), this.searched) : this.paths()).filter(isWanted);
     return [
       ...own.filter((path) => !links.has(path) || !this.isFolder(path)),
       ...behindLinks.filter((path) => !this.isFolder(path)),
     ].sort();
+  }
+
+  /** The same files, for a config that takes none outside `folder`, so that `where` need not try the others. */
+  narrowedTo(folder: string): Revision {
+    const narrowed = new Revision(
+      this.root,
+      () => this.listing(),
+      (path) => this.entry(path),
+      folder,
+    );
+    narrowed.aliased = this.aliases();
+    return narrowed;
   }
 
   route(path: string): Route {
@@ -94,7 +107,7 @@ export class Revision {
 
   isFolder(path: string): boolean {
     const { real } = this.route(path);
-    return real === "." || (this.paths()[firstFrom(this.paths(), `${real}/`)]?.startsWith(`${real}/`) ?? false);
+    return real === "." || (real !== undefined && pathsBelow(this.paths(), real).length > 0);
   }
 
   private entry(path: string): Entry {

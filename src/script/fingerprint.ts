@@ -22,7 +22,7 @@ export function sameCode(a: SourceFile, b: SourceFile): boolean {
 }
 
 /** Equal for scripts or statements that differ only in where things are written. Any other field counts. */
-export function fingerprintOfReading(reading: Script | Statement[]): string {
+export function fingerprintOfReading(reading: Script | Pick<Statement, "text">[]): string {
   return JSON.stringify(reading, (key, value) => {
     if (POSITION.test(key)) return undefined;
     if (value instanceof Map || value instanceof Set) return [...value];

@@ -73,8 +73,11 @@ function isDefining(statement: Statement): boolean {
 
 function addTo(definition: Definition, entry: Entry, path: string): void {
   const problem = entry.problem ?? whyUnusable(entry);
-  if (problem) definition.problem ??= { code: problem.code, reason: `In ${path}: ${problem.reason}` };
-  else if (entry.statement) definition.statements.push(entry.statement);
+  if (problem) {
+    definition.problem ??= { code: problem.code, reason: `In ${path}: ${problem.reason}` };
+    definition.refused ??= [];
+    definition.refused.push(entry.text);
+  } else if (entry.statement) definition.statements.push(entry.statement);
 }
 
 function whyUnusable({ statement, missing }: Entry): Problem | undefined {

@@ -23,6 +23,8 @@ export class SchemaFiles {
   private readonly variable = new Set<SourceFile>();
   private readonly holders = new Map<string, SourceFile[]>();
   private readonly groups = new Map<string, { files: Set<SourceFile>; read: (inputs: Inputs) => Parts }>();
+  private readonly schemas = new WeakMap<Parts, { key: string; schema: Schema }>();
+  private usesVariables = false;
   private texts?: string[];
 
   constructor(
@@ -37,6 +39,7 @@ export class SchemaFiles {
         const parts = byTable(plain);
         const reread = remembered((inputs) => this.read([file], inputs));
         const hasGaps = plain.some(({ entry }) => entry.missing.length > 0);
+        this.usesVariables ||= hasGaps;
         const source = { file, read: ({ vars }: Inputs) => (hasGaps ? reread({ vars, replace: {} }) : parts) };
         for (const table of parts.keys()) if (!this.byTable.get(table)?.push(source)) this.byTable.set(table, [source]);
       }
@@ -49,6 +52,10 @@ export class SchemaFiles {
     const group = this.groupFor(keys);
     const replace = Object.fromEntries(keys.map((key) => [key, inputs.replace[key] as string]));
     const eager = group.read({ ...inputs, replace });
+    const key = this.usesVariables ? JSON.stringify(inputs.vars) : "";
+    const last = this.schemas.get(eager);
+    if (last?.key === key) return last.schema;
+
     const known = new Map<TableName, Definition | undefined>();
     const get = (table: TableName): Definition | undefined => {
       if (known.has(table)) return known.get(table);
@@ -57,7 +64,9 @@ export class SchemaFiles {
       const place = ({ path }: Part) => this.order.get(path) ?? 0;
       return known.set(table, define(parts.sort((a, b) => place(a) - place(b)))).get(table);
     };
-    return { get, has: (table) => get(table) !== undefined };
+    const schema: Schema = { get, has: (table) => get(table) !== undefined };
+    this.schemas.set(eager, { key, schema });
+    return schema;
   }
 
   /** The file's parts with no values at all. Undefined if values could change which tables they are about. */

@@ -41,4 +41,10 @@ export type Script = {
 };
 
 /** The `CREATE TABLE` or `CREATE VIEW` of a schema file, and the `ALTER TABLE` statements after it. */
-export type Definition = { path: string; statements: Statement[]; problem?: Problem };
+export type Definition = {
+  path: string;
+  statements: Statement[];
+  problem?: Problem;
+  /** The text of the statements that `problem` keeps out of `statements`. */
+  refused?: string[];
+};

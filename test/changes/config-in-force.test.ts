@@ -92,6 +92,13 @@ describe("configs in subfolders", () => {
   const edit = { "etl/jobs/a.sql": NEW };
   test.each([
     ["a changed job is not passed", {}, edit, {}, ["etl/jobs/a.sql cannot"]],
+    [
+      "nor one whose file is elsewhere",
+      { "etl/jobs/a.sql": link("../../q"), q: OLD },
+      { q: NEW },
+      {},
+      ["etl/jobs/a.sql cannot"],
+    ],
     ["nor run with the defaults", {}, { "etl/jobs/c.hql": NEW }, {}, ["etl/jobs/c.hql cannot"]],
     ["nor passed by a config at the top", top(), edit, {}, ["etl/jobs/a.sql cannot"]],
     ["nor by deleting its config", {}, { ...edit, "etl/writegate.yml": null }, {}, ["etl/jobs/a.sql cannot"]],

@@ -129,9 +129,18 @@ describe("schema", () => {
     "jobs/a": "CREATE TEMPORARY VIEW own AS SELECT * FROM s.top; INSERT INTO s.o SELECT * FROM own",
     "jobs/b": OLD,
   };
+  const gap = { ...base, "ddl/top.sql": "CREATE VIEW s.top AS SELECT ${n} FROM s.mid" };
   test.each([
     ["a view behind a view", base, { "ddl/deep/mid.sql": "CREATE VIEW s.mid AS SELECT id FROM s.t" }, RUNS],
     ["the model of the table behind them", base, { "ddl/model.sql": "CREATE TABLE s.model (id STRING)" }, RUNS],
+    ["a view that lacks a value", gap, { "ddl/top.sql": "CREATE VIEW s.top AS SELECT ${n}, 2 FROM s.mid" }, RUNS],
+    ["what is behind such a view", gap, { "ddl/t.sql": null }, RUNS],
+    [
+      "a second job over the same view",
+      { ...base, "jobs/c": base["jobs/a"] },
+      { "ddl/t.sql": null },
+      [...RUNS, "jobs/c runs"],
+    ],
     ["a deleted definition", base, { "ddl/t.sql": null }, RUNS],
     ["a definition that moves", base, { "ddl/t.sql": null, "ddl/u.sql": `\n${base["ddl/t.sql"]}` }, []],
     [
