@@ -17,6 +17,7 @@ test.each([
   ['run "MERGE INTO t USING s ON true"', /SQL is handed to run/],
   ['run "INSERT -- why\nINTO t SELECT 1"', /SQL is handed to run/],
   [`sql="${WRITE};"; run "\${sql%;}"`, /SQL is handed to run/],
+  [`echo "${WRITE}" | cat -s | run`, /SQL is handed to run/],
   ["cat load.hql | run", /SQL is handed to run/],
   ['for f in sql/*.hql; do run "$f"; done', /SQL is handed to run/],
   [`load() { hive -e "${WRITE}"; }; all() { load; }; retry all`, /The function all runs SQL/],

@@ -50,10 +50,11 @@ const printf = always(({ shell, args, texts, place }) => {
 });
 
 const cat = always(({ shell: { streams, folder }, texts }) => {
-  const pieces = (texts.length > 0 ? texts : ["-"]).flatMap((path) =>
+  const paths = texts.filter((text) => !/^-./.test(text));
+  const pieces = (paths.length > 0 ? paths : ["-"]).flatMap((path) =>
     path === "-" ? streams.stdin.pieces : streams.readFile(path, folder),
   );
-  streams.print(texts.some((text) => /^-./.test(text)) ? [{ madeFrom: textsIn(pieces) }] : pieces);
+  streams.print(paths.length < texts.length ? [{ madeFrom: textsIn(pieces) }] : pieces);
 });
 
 const tee = always(({ shell, texts }) => {

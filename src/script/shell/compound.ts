@@ -69,10 +69,11 @@ export class Compound {
     );
     const [place, callsBefore] = [this.words.placeOf(node), account.calls.length];
     const bodies = possible.map((item): [Likelihood, () => void] => ["possible", () => this.visit(item.body)]);
-    for (const item of node.items) if (!possible.includes(item)) account.ruleOut(this.words.placeOf(item));
     // After `;&` or `;;&`, more than one item can run.
-    if (node.items.some(({ terminator = ";;" }) => terminator !== ";;"))
-      for (const { body } of node.items) flow.maybe(() => this.visit(body), place);
+    const fallsThrough = node.items.some(({ terminator = ";;" }) => terminator !== ";;");
+    const mayRun = new Set(fallsThrough ? node.items : possible);
+    for (const item of node.items) if (!mayRun.has(item)) account.ruleOut(this.words.placeOf(item));
+    if (fallsThrough) for (const { body } of node.items) flow.maybe(() => this.visit(body), place);
     else if (sure >= 0 && bodies.length === 1) bodies[0]?.[1]();
     else flow.branch(sure < 0 ? [...bodies, ["possible", () => {}]] : bodies, place);
     if (account.calls.length > callsBefore) for (const name of unknown) account.missing.add(name);
