@@ -1,44 +1,56 @@
 import { info, warning } from "@actions/core";
-import { context, getOctokit } from "@actions/github";
-import { isNotable } from "../report/document.js";
+import { context } from "@actions/github";
+import pRetry from "p-retry";
 import { markdownReport } from "../report/markdown.js";
 import type { Result } from "../rules/result.js";
+import { type ApiError, connect, isRateLimit, type Octokit, TOTAL_MS } from "./client.js";
 import { links, type PullRequest } from "./event.js";
+import { needsComment } from "./needs-comment.js";
 
 /** GitHub refuses more than 65,536 characters. */
 const MOST_BYTES = 64_000;
 const MOST_SECTIONS = 5;
-const TIMEOUT_MS = 20_000;
-
-type Octokit = ReturnType<typeof getOctokit>;
 
 /** `key` tells the comments of several writegate steps on one pull request apart. */
 export type CommentOptions = { token: string; key: string };
 
+type Thread = { octokit: Octokit; pull: PullRequest; marker: string };
+type Comment = { id: number; body?: string; user: { login: string; type: string } | null };
+
 /** The verdict is the exit code, so a comment that cannot be written is only a warning. */
-export async function keepComment(result: Result, pull: PullRequest, options: CommentOptions): Promise<void> {
+export async function keepComment(result: Result, pull: PullRequest, { token, key }: CommentOptions): Promise<void> {
+  const deadline = Date.now() + TOTAL_MS;
+  const marker = `<!-- writegate:${encodeURIComponent(key).slice(0, 500)} -->`;
   try {
-    await writeComment(result, pull, options);
+    const thread = { octokit: connect(token, deadline), pull, marker };
+    // After a POST that got no clear answer, all starts again by looking for the comment that it may have made.
+    await pRetry((attempt) => writeComment(result, thread, attempt > 1), {
+      retries: 3,
+      shouldRetry: ({ request, status = 0 }: ApiError) =>
+        request?.method === "POST" && status >= 500 && Date.now() < deadline,
+    });
   } catch (error) {
-    const { status, message } = error as Error & { status?: number };
-    const advice = pull.isFork
-      ? "Pull requests from forks get a read-only token."
-      : "Give the job the permission `pull-requests: write`. Dependabot's pull requests get a read-only token.";
-    const isRefused = status === 401 || status === 403 || status === 404;
+    const cause = (error as Error).message.slice(0, 200).replace(/\.$/, "");
     warning(
-      `The comment was not written: ${message.slice(0, 200)}. ${isRefused ? `${advice} ` : ""}The job summary has the report.`,
+      `The comment was not written: ${cause}. ${adviceOn(error as ApiError, pull)} The job summary has the report.`,
     );
   }
 }
 
-async function writeComment(result: Result, pull: PullRequest, { token, key }: CommentOptions): Promise<void> {
-  const octokit = getOctokit(token);
-  octokit.hook.before("request", ({ request }) => {
-    request.signal = AbortSignal.timeout(TIMEOUT_MS);
-  });
-  const marker = `<!-- writegate:${encodeURIComponent(key).slice(0, 500)} -->`;
-  const [own, ...duplicates] = await ownComments(octokit, pull, marker);
-  if (!own && result.reason === undefined && !result.jobs.some(isNotable)) return;
+const isRefusal = (error: ApiError): boolean => [401, 403, 404].includes(error.status ?? 0) && !isRateLimit(error);
+
+function adviceOn(error: ApiError, { isFork }: PullRequest): string {
+  if (isRateLimit(error)) return "GitHub's rate limit did not lift in time. Run the job again later.";
+  if (!isRefusal(error)) return "Run the job again to write it.";
+  return isFork
+    ? "Pull requests from forks get a read-only token."
+    : "Give the job the permission `pull-requests: write`. Dependabot's pull requests get a read-only token.";
+}
+
+async function writeComment(result: Result, thread: Thread, isRepeat: boolean): Promise<void> {
+  const { octokit, pull, marker } = thread;
+  const own = await ownComments(thread);
+  if (own?.length === 0 && !needsComment(result)) return;
 
   const { data: current } = await octokit.rest.pulls.get({ ...context.repo, pull_number: pull.number });
   if (current.head.sha !== pull.headSha) {
@@ -46,23 +58,41 @@ async function writeComment(result: Result, pull: PullRequest, { token, key }: C
     return;
   }
   const body = `${marker}\n${markdownReport(result, { links: links(), maxBytes: MOST_BYTES, maxSections: MOST_SECTIONS })}`;
-  const { issues } = octokit.rest;
-  if (!own) await issues.createComment({ ...context.repo, issue_number: pull.number, body });
-  else if (own.body !== body) await issues.updateComment({ ...context.repo, comment_id: own.id, body });
-  // Two runs at once may each have made one.
-  for (const { id } of duplicates) await issues.deleteComment({ ...context.repo, comment_id: id });
+  if (own?.length) return keepFirst(octokit, own, body);
+  const { data: made } = await octokit.rest.issues.createComment({ ...context.repo, issue_number: pull.number, body });
+  if (own && !isRepeat) return;
+  // The new comment shows whose token this is, and an earlier POST may have landed late.
+  await keepFirst(octokit, writtenBy(made.user?.login, await markedComments(thread)), body);
 }
 
-/** Anyone can paste the marker, so the author has to match too. */
-async function ownComments(octokit: Octokit, { number }: PullRequest, marker: string) {
-  const all = await octokit.paginate(octokit.rest.issues.listComments, {
-    ...context.repo,
-    issue_number: number,
-    per_page: 100,
-  });
-  const marked = all.filter(({ body }) => body?.startsWith(marker));
+/** Two runs at once may each have made one. */
+async function keepFirst({ rest: { issues } }: Octokit, [first, ...others]: Comment[], body: string): Promise<void> {
+  if (first && first.body !== body) await issues.updateComment({ ...context.repo, comment_id: first.id, body });
+  for (const { id } of others) {
+    await issues.deleteComment({ ...context.repo, comment_id: id }).catch((error: ApiError) => {
+      if (error.status !== 404) throw error;
+    });
+  }
+}
+
+async function markedComments({ octokit, pull, marker }: Thread): Promise<Comment[]> {
+  const page = { ...context.repo, issue_number: pull.number, per_page: 100 };
+  const all = await octokit.paginate(octokit.rest.issues.listComments, page);
+  return all.filter(({ body }) => body?.startsWith(marker));
+}
+
+const writtenBy = (login: string | undefined, comments: Comment[]): Comment[] =>
+  comments.filter(({ user }) => user?.login === login);
+
+/** Anyone can paste the marker, so the author has to match too. Nothing is returned if GitHub cannot say who we are. */
+async function ownComments(thread: Thread): Promise<Comment[] | undefined> {
+  const marked = await markedComments(thread);
   if (marked.length === 0) return [];
-  // Only a person's token may ask whose it is. A workflow's or an app's writes as a bot.
-  const self = await octokit.rest.users.getAuthenticated().catch(() => undefined);
-  return marked.filter(({ user }) => (self ? user?.login === self.data.login : user?.type === "Bot"));
+  try {
+    return writtenBy((await thread.octokit.rest.users.getAuthenticated()).data.login, marked);
+  } catch (error) {
+    // Only a person's token may ask whose it is. A workflow's or an app's writes as a bot.
+    const byBots = marked.filter(({ user }) => user?.type === "Bot");
+    return isRefusal(error as ApiError) || byBots.length === marked.length ? byBots : undefined;
+  }
 }

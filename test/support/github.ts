@@ -17,6 +17,8 @@ export class GitHub {
   /** Whose token it is. */
   user = BOT;
   readOnly = false;
+  /** Each answers the next `times` requests to its `route`. With `carriedOut`, the request has its effect as well. */
+  faults = [];
   url = "";
   private nextId = 1;
   private server = createServer(async (request, response) => {
@@ -24,7 +26,7 @@ export class GitHub {
     const route = `${request.method} ${url.pathname.replace("/api/v3", "").replace(`/repos/${REPOSITORY}`, "")}`;
     this.requests.push(route);
     const body = ["POST", "PATCH"].includes(request.method) ? (await json(request)).body : undefined;
-    const [status, data, headers] = request.headers.authorization ? this.answer(route, url, body) : [401];
+    const [status, data, headers] = request.headers.authorization ? this.faultyAnswer(route, url, body) : [401];
     response.writeHead(status, { "content-type": "application/json", ...headers }).end(data && JSON.stringify(data));
   });
 
@@ -43,6 +45,18 @@ export class GitHub {
   addComment(body, user = this.user) {
     this.comments.push({ id: this.nextId++, body, user });
     return this.comments.at(-1);
+  }
+
+  fail(route, status, { message = "Server Error", headers = {}, times = 1, carriedOut = false } = {}) {
+    this.faults.push({ route, answer: [status, { message }, headers], times, carriedOut });
+  }
+
+  private faultyAnswer(route, url, body) {
+    const fault = this.faults.find((candidate) => route.startsWith(candidate.route) && candidate.times > 0);
+    if (!fault) return this.answer(route, url, body);
+    fault.times--;
+    if (fault.carriedOut) this.answer(route, url, body);
+    return fault.answer;
   }
 
   private answer(route, url, body) {
