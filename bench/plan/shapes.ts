@@ -51,7 +51,7 @@ export const GROWING: Record<string, Shape> = {
   "blank lines and comments": sql(200_000, (count) => `${INSERT}${"\n\n/* c */".repeat(count)} 1`),
   "a template's loop": sql(100_000, (count) => `${INSERT}0{% for i in range(${count}) %}+{{ i }}{% endfor %}`),
   "missing names": {
-    ...sql(40_000, (count) => INSERT + times(count, (n) => `{{ v${n} - 1 }}`, ",")),
+    ...sql(20_000, (count) => INSERT + times(count, (n) => `{{ v${n} - 1 }}`, ",")),
     ends: /have no value/,
   },
   "uses of an anchor": { size: 3000, input: (count) => configured(anchorUses(count)) },

@@ -2,7 +2,7 @@ import { isNotable } from "../report/document.js";
 import type { JobResult, Result } from "../rules/result.js";
 
 /** Other warnings, such as that of a glob that matches nothing, would put a comment on every pull request. */
-const ADMITS_A_GAP = /\bnot (?:checked|measured)\b/;
+const ADMITS_A_GAP = /\bnot (?:checked|compared|measured)\b/;
 
 /** A job that could not be checked keeps its reason's code when a waiver skips it. */
 const isWaivedUnchecked = ({ verdict, reasonCode }: JobResult): boolean =>

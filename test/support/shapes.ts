@@ -33,6 +33,12 @@ export const EXPLOSIVE_TEMPLATES: Record<string, string> = {
   "a macro's parameters": `{% macro m(${times(5000, (n) => `p${n}`, ",")}) %}{% endmacro %}${LOOPS}{{ m() }}${END}`,
   "a macro that calls itself twice":
     "{% macro m(n) %}{% if n %}{{ m(n - 1) }}{{ m(n - 1) }}{% endif %}{% endmacro %}{{ m(50) }}",
+  "continue in loops": `${LOOPS}{% continue %}${END}`,
+  "dates in loops": `${LOOPS}{% set x = '2026-03-01'.add(days=j).year %}${END}`,
+  "Airflow's macros in loops": `${LOOPS}{% set x = macros.ds_add('2026-03-01', j) | ds %}${END}`,
+  "methods in loops": `${LOOPS}{% set x = 'a'.upper().lower() | title %}${END}`,
+  "slices in loops": `${doubled(19)}${LOOPS}{% set x = s[::-1] %}${END}`,
+  "a long date format": `{% set s = '%c' %}${"{% set s = s ~ s %}".repeat(21)}{{ '2026-03-01'.strftime(s) }}`,
   "missing names in loops": `${LOOPS}{{ params.get(i ~ '_' ~ j) + 1 - 1 }}${END}`,
 };
 

@@ -1,5 +1,5 @@
 import { checkNesting, checkSize, LimitError, MAX_SIZE } from "../limits.js";
-import { growthOf, STEP, walk } from "./growth.js";
+import { growthOf, SLOW_STEP, STEP, walk } from "./growth.js";
 import { type Arguments, type Environment, Interpreter, type Method, type Node, type Value } from "./library.js";
 
 /** Characters that a template may handle in all. */
@@ -50,6 +50,7 @@ export abstract class BoundedInterpreter extends Interpreter {
 
   override applyFilter(subject: Value, filter: Node, scope: Environment): Value {
     if (filter.args) this.filters.set(filter.args, { name: String(filter.callee?.value), subject });
+    if (typeof subject.value === "string") this.charge(SLOW_STEP);
     const result = super.applyFilter(subject, filter, scope);
     if (typeof result?.value === "string") checkSize(result.value.length, WHAT);
     return result;
@@ -65,7 +66,9 @@ export abstract class BoundedInterpreter extends Interpreter {
   override evaluateMemberExpression(node: Node, scope: Environment): Value {
     const member = super.evaluateMemberExpression(node, scope);
     const subject = node.object && this.holders.get(node.object);
-    if (member.type !== "FunctionValue" || typeof subject?.value !== "string") return member;
+    if (typeof subject?.value !== "string") return member;
+    this.charge(SLOW_STEP);
+    if (member.type !== "FunctionValue") return member;
     const name = ["replace", "split"].find((method) => subject.builtins.get(method) === member) ?? "";
     const value: Method = (args, caller) => {
       this.charge((subject.value as string).length);
@@ -73,6 +76,11 @@ export abstract class BoundedInterpreter extends Interpreter {
       return (member.value as Method)(args, caller);
     };
     return Object.assign(Object.create(member), { value });
+  }
+
+  override evaluateSliceExpression(subject: Value, slice: Node, scope: Environment): Value {
+    this.chargeAhead("slice", subject, []);
+    return super.evaluateSliceExpression(subject, slice, scope);
   }
 
   private chargeAhead(name: string, subject: Value, args: Value[]): void {
@@ -90,7 +98,7 @@ export abstract class BoundedInterpreter extends Interpreter {
     this.charge(STEP + size);
   }
 
-  private charge(characters: number): void {
+  protected charge(characters: number): void {
     this.spent += characters;
     if (this.spent > BUDGET) {
       throw new LimitError(`${WHAT} is over the limit of 5 MiB or a million steps. Split it into smaller jobs.`);

@@ -3,6 +3,10 @@ import type { Value } from "./library.js";
 
 /** The work of one step, or of one item of a list, in characters. */
 export const STEP = 20;
+/** The work of a failure, a `continue`, a date, or making the methods of a text. */
+export const SLOW_STEP = 25 * STEP;
+/** The work of cutting one more part from a text. */
+const PART = 4;
 
 export function itemsOf({ value }: Value): Value[] {
   if (value instanceof Map) return [...value.values()];
@@ -32,7 +36,9 @@ export function growthOf(name: string, subject: Value, args: Value[]): number {
     case "replace":
       return (parts(args[0]?.value) - 1) * widest(args.slice(1, 2));
     case "split":
-      return parts(args[0]?.value) * 4;
+      return parts(args[0]?.value) * PART;
+    case "slice":
+      return text.length * PART;
     case "indent":
       return parts("\n") * widest(args);
     case "tojson": {

@@ -1,8 +1,8 @@
 import { checkNesting, checkSize, LimitError } from "../limits.js";
 import { lookUp, unknownValue } from "../placeholders.js";
-import { dateFilter, dateMember, dateName, type Keywords, MACROS, shift } from "./airflow.js";
+import { dateFilter, dateMember, dateName, followsFromRunDate, type Keywords, MACROS, shift } from "./airflow.js";
 import { BoundedInterpreter } from "./bounded.js";
-import { STEP } from "./growth.js";
+import { SLOW_STEP, STEP } from "./growth.js";
 import { Environment, type Node, type Value } from "./library.js";
 
 export type TemplateInputs = { vars: Record<string, string>; runDate?: string };
@@ -35,8 +35,10 @@ export class AirflowInterpreter extends BoundedInterpreter {
       }
       return result;
     } catch (error) {
+      if (error instanceof LimitError) throw error;
+      this.charge(SLOW_STEP);
       // A failure that follows from a missing name must not hide the other missing names.
-      if (error instanceof LimitError || this.misses === missesBefore || node?.type === "Program") throw error;
+      if (this.misses === missesBefore || node?.type === "Program") throw error;
       return wrap(unknownValue(this.lastMissing));
     }
   }
@@ -50,6 +52,7 @@ export class AirflowInterpreter extends BoundedInterpreter {
       return wrap(shift(String(this.evaluate(node.left, scope).value), node.operator?.value === "-" ? -span : span));
     }
     const filter = node.filter && dateFilter(String(node.filter.value));
+    if (filter || node.type === "CallExpression") this.charge(SLOW_STEP / 2);
     if (filter) return wrap(filter(String(this.evaluate(node.operand, scope).value)));
     const path = pathOf(node);
     const isOutside = path !== undefined && scope.lookupVariable(path.replace(/\..*/s, "")).type === "UndefinedValue";
@@ -77,12 +80,14 @@ export class AirflowInterpreter extends BoundedInterpreter {
     ) {
       return undefined;
     }
+    if (followsFromRunDate(path)) this.charge(SLOW_STEP);
     return wrap(this.optional.has(node) ? this.find(path) : this.require(path));
   }
 
   private member(node: Node, scope: Environment): Value | undefined {
     const name = String(node.property?.value);
     if (node.computed || dateMember("2000-01-01", name) === undefined) return undefined;
+    this.charge(2 * SLOW_STEP);
     const { value } = this.evaluate(node.object, scope);
     const member = typeof value === "string" ? dateMember(value, name) : undefined;
     return member === undefined ? undefined : wrap(member);
@@ -97,6 +102,7 @@ export class AirflowInterpreter extends BoundedInterpreter {
   private require(path: string): unknown {
     const value = this.find(path);
     if (value !== undefined) return value;
+    this.charge(SLOW_STEP / 2);
     this.misses++;
     this.missing.add(path);
     this.lastMissing = path;

@@ -26,6 +26,7 @@ export const Interpreter: new (
   evaluate(node: Node | undefined, scope: Environment): Value;
   evaluateArguments(nodes: Node[], scope: Environment): Arguments;
   evaluateMemberExpression(node: Node, scope: Environment): Value;
+  evaluateSliceExpression(subject: Value, slice: Node, scope: Environment): Value;
   applyFilter(subject: Value, filter: Node, scope: Environment): Value;
   bindMacroArguments(name: string, parameters: Node[], ...rest: unknown[]): void;
   renderBlock(statements: Node[], scope: Environment): string;
