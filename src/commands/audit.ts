@@ -14,6 +14,7 @@ import { limitsFor, waiversFor } from "../config/jobs.js";
 import { CheckError } from "../errors.js";
 import { isHudiViewOf } from "../formats/hudi.js";
 import { onCluster } from "../trial/on-cluster.js";
+import { quoted } from "../words.js";
 
 export type AuditOptions = {
   cwd: string;
@@ -121,7 +122,7 @@ function daysIn(recent: string | undefined): number | undefined {
 function patternOf(name: string, database: string): string {
   const pattern = (name.includes(".") ? name : `${database}.${name}`).replaceAll("`", "").toLowerCase();
   if (/^(?:\w+\.){1,2}(?:\w+|\*)$/.test(pattern)) return pattern;
-  throw new CheckError("config", `\`${name}\` is not a table. Write db.table, or 'db.*' in quotes for a database.`);
+  throw new CheckError("config", `${quoted(name)} is not a table. Write db.table, or 'db.*' in quotes for a database.`);
 }
 
 async function tablesIn(hive: Session, patterns: string[]): Promise<Set<string>> {
@@ -129,7 +130,7 @@ async function tablesIn(hive: Session, patterns: string[]): Promise<Set<string>>
   for (const pattern of patterns) {
     const found = pattern.endsWith(".*") ? await listTables(hive, pattern.slice(0, -2)) : [pattern];
     if (found.length === 0)
-      throw new CheckError("config", `No table matches \`${pattern}\`. Check the database's name.`);
+      throw new CheckError("config", `No table matches ${quoted(pattern)}. Check the database's name.`);
     for (const name of found) names.add(name);
   }
   return names;

@@ -9,7 +9,7 @@ import { defaultConfig } from "../config/parse.js";
 import { starterConfig, starterWorkflow } from "../config/starter.js";
 import { CheckError } from "../errors.js";
 import { logLine } from "../report/safe-text.js";
-import { counted } from "../words.js";
+import { counted, quoted } from "../words.js";
 import type { Terminal } from "./process.js";
 
 const WORKFLOW_PATH = ".github/workflows/writegate.yml";
@@ -65,6 +65,9 @@ function create(root: string, path: string, text: string): boolean {
   } catch (error) {
     const { code, syscall } = error as NodeJS.ErrnoException;
     if (code === "EEXIST" && syscall === "open") return false;
-    throw new CheckError("config", `\`${path}\` cannot be written (${code}). Check the folder and its permissions.`);
+    throw new CheckError(
+      "config",
+      `${quoted(path)} cannot be written (${code}). Check the folder and its permissions.`,
+    );
   }
 }
