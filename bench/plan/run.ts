@@ -11,7 +11,7 @@ export type Run = Usage & { status: number | null; output: string };
 
 const REPORT_USAGE =
   "data:text/javascript,process.on('exit',()=>console.error(JSON.stringify(process.resourceUsage())))";
-const TIMEOUT_MS = 120_000;
+const TIMEOUT_MS = 60_000;
 
 function write(root: string, files: Files): void {
   for (const [path, text] of Object.entries(files)) {

@@ -61,6 +61,10 @@ export const GROWING: Record<string, Shape> = {
     input: (count) => configured(`allow: { settings: "${"*a".repeat(count)}*b" }`, `SET x.${"a".repeat(5 * count)}=1`),
     ends: /not on the allow-list/,
   },
+  "stars in a glob, on a long name": {
+    size: 240,
+    input: (count) => configured(`jobs: [{ files: "${"*a".repeat(5)}*b?.hql" }]`, PLAIN, `${"a".repeat(count)}.hql`),
+  },
   "stars in a wrapper's case": { size: 12, input: (count) => configured("", caseWrapper(count), "j.sh") },
   "check, entries of jobs": { size: 3000, input: (count) => repository(count, false), ends: /j0.? was not checked/ },
   "check, schema files": { size: 1000, input: (count) => repository(count, true), ends: /j0.? was not checked/ },

@@ -1,4 +1,5 @@
 // A glob becomes a regular expression that backtracks, so a short one can take hours over one path.
+import picomatch from "picomatch";
 
 /** picomatch's own limit. */
 const LONGEST = 65_536;
@@ -10,6 +11,15 @@ const PARTS = /\\.|[*+]?\(|\*+|\)\+?|[{},|]|(?<=\])\+/g;
 
 /** `done` is the sum over a group's finished alternatives, and `ways` the product within the current one. */
 type Group = { done: number; ways: number; repeats: boolean; hasWildcard: boolean };
+
+/** In picomatch's expression: a star, and plain text or `?` up to the next star. */
+const STAR_AND_TEXT = /\[\^\/\]\*\?(?:[\w \u0080-\uffff-]|\\[.-]|\[\^\/\](?!\*))+(?=\[\^\/\]\*\?)/g;
+
+/** Text between two stars is taken where it is first found, since a lookahead is never tried again. */
+export function globPattern(glob: string): RegExp {
+  const { source } = picomatch.makeRe(glob, { dot: true });
+  return new RegExp(source.replace(STAR_AND_TEXT, (part, at) => `(?=(?<at${at}>${part}))\\k<at${at}>`));
+}
 
 export function whyGlobIsRefused(glob: string): string | undefined {
   if (glob.length > LONGEST) return "is over the limit of 65,536 characters for a glob. List several shorter ones.";

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import picomatch from "picomatch";
+import { globPattern } from "./glob-limits.js";
 
 const WILD = /[^\w./ \u0080-\uffff-]/;
 
@@ -8,7 +9,7 @@ const WILD = /[^\w./ \u0080-\uffff-]/;
  * config with an entry for each job does not try every glob on every path.
  */
 export class GlobIndex<Owner> {
-  private readonly byEnds = new Map<string, { glob: string; owner: Owner; matcher?: picomatch.Matcher }[]>();
+  private readonly byEnds = new Map<string, { glob: string; owner: Owner; matcher?: RegExp }[]>();
   private readonly lengths = new Map<string, [start: number, end: number]>();
   private reachesUp = false;
 
@@ -25,8 +26,8 @@ export class GlobIndex<Owner> {
     for (const [start, end] of this.lengths.values()) {
       if (Math.max(start, end) > name.length) continue;
       for (const filed of this.byEnds.get(`${name.slice(0, start)}\0${name.slice(name.length - end)}`) ?? []) {
-        if (filed.glob !== name) filed.matcher ??= picomatch(filed.glob, { dot: true });
-        if (filed.glob === name || filed.matcher?.(name)) owners.push(filed.owner);
+        if (filed.glob !== name) filed.matcher ??= globPattern(filed.glob);
+        if (filed.glob === name || filed.matcher?.test(name)) owners.push(filed.owner);
       }
     }
     return owners;

@@ -1,3 +1,6 @@
+import fc from "fast-check";
+import picomatch from "picomatch";
+import { globPattern } from "../../src/config/glob-limits.js";
 import { parseConfig } from "../../src/config/parse.js";
 import { fileOf } from "../script/jobs.js";
 import { anchorUses, EXPLOSIVE_CONFIGS, times } from "../support/shapes.js";
@@ -27,4 +30,14 @@ test.each([
   "*/*/*/*/*/*/*/*/load_+([0-9]).hql",
 ])("an ordinary glob is accepted: %#", (glob) => {
   expect(parse(`jobs: [{ files: "${glob}" }]`).jobs[0].files).toEqual([glob]);
+});
+
+test("a glob's pattern takes the paths that picomatch takes", () => {
+  const textOf = (...units) => fc.string({ unit: fc.constantFrom(...units), minLength: 1, maxLength: 7 });
+  const globs = textOf("*", "*a", "*ab", "*.", "*?", "b", "/", "**/", "{*a*,b}", "[ab]", "!(*a*b)");
+  const property = fc.property(globs, fc.array(textOf("a", "b", "ab", ".", "/a"), { minLength: 30 }), (glob, paths) => {
+    const [own, theirs] = [globPattern(glob), picomatch.makeRe(glob, { dot: true })];
+    expect(paths.filter((path) => own.test(path))).toEqual(paths.filter((path) => theirs.test(path)));
+  });
+  fc.assert(property, { seed: 1, numRuns: 1000 });
 });
