@@ -44,6 +44,7 @@ export function parseSparkDescription(name: TableName, description: Cell[][], pr
     partitionColumns,
     location: field("Location"),
     viewQuery: isView ? field("View Text") : undefined,
+    isExternal: field("Type") === "EXTERNAL",
     properties: Object.fromEntries(pairs.filter(([key]) => !key.startsWith(OPTION))),
     serde: field("Serde Library"),
     serdeProperties: Object.fromEntries(

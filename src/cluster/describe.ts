@@ -12,6 +12,7 @@ export type TableInfo = {
   /** Empty for a view. */
   location: string;
   viewQuery?: string;
+  isExternal?: boolean;
   properties: Record<string, string>;
   serde: string;
   serdeProperties: Record<string, string>;
@@ -54,6 +55,7 @@ export function parseDescription(name: TableName, cells: Cell[][]): TableInfo {
     partitionColumns: partitionsAt < 0 ? [] : columnsIn(head.slice(partitionsAt)),
     location: field("Location:"),
     viewQuery: field("Table Type:") === "VIRTUAL_VIEW" ? expandedQuery(details) : undefined,
+    isExternal: field("Table Type:") === "EXTERNAL_TABLE",
     properties: parameters(details, /^(?:Table|Partition) Parameters:/),
     serde: field("SerDe Library:"),
     serdeProperties: parameters(details, /^Storage Desc Params:/),

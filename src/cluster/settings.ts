@@ -5,6 +5,9 @@ import { sentAs } from "./whitelist.js";
 export type Settings = Readonly<Record<string, string>>;
 export type Overrides = Record<string, string | number | boolean>;
 
+/** Only servers that know `external.table.purge` have this setting. */
+export const PURGE_SWITCH = "hive.external.table.purge.default";
+
 /** Hive lists a setting of Tez or Hadoop only once something has set it. */
 const DEFAULTS: Settings = {
   "tez.grouping.min-size": "52428800",

@@ -1,22 +1,40 @@
 import { CheckError } from "../errors.js";
 import { type DataFile, type Directory, directoriesAmong, type FileSystem, type Lister } from "./files.js";
+import { authorityOf, pathIn, resolveMount } from "./mounts.js";
 import type { WebHdfsSettings } from "./name-node.js";
 import type { S3 } from "./s3.js";
+import type { Settings } from "./settings.js";
 import { WebHdfs } from "./webhdfs.js";
 
 const isOnS3 = (location: string): boolean => /^s3[an]?:/.test(location);
 
-const authorityOf = (location: string): string | undefined => /^\w+:\/\/([^/]*)/.exec(location)?.[1];
-
 /**
- * A directory that is missing has no files, if it is on the file system of `home`. WebHDFS is asked by path alone, so
- * one on another NameNode only seems to be missing.
+ * The files of a location that is on the file system of `home`, which WebHDFS is known to serve. WebHDFS is asked by
+ * path alone, so for a location on any other it would answer with other files, or with none.
  */
-export async function listBeside(system: Lister, location: string, home: string): Promise<DataFile[]> {
-  const files = await system.list(location);
-  if (files || isOnS3(location) || authorityOf(location) === authorityOf(home)) return files ?? [];
-  const cause = `WebHDFS does not have ${location}, which is on another file system than ${home}`;
-  throw new CheckError("refused", `${cause}, so its size is unknown. Keep both on one, or waive it.`);
+export async function listBeside(
+  system: Lister,
+  location: string,
+  home: string,
+  settings: Settings = {},
+): Promise<DataFile[]> {
+  if (isOnS3(location) || `${location}/`.startsWith(`${home}/`)) return (await system.list(location)) ?? [];
+  const served = isOnS3(home) ? (settings["fs.defaultFS"] ?? location) : home;
+  const [own, other] = [resolveMount(location, settings), resolveMount(served, settings)];
+  const unknown = (cause: string): CheckError =>
+    new CheckError(
+      "refused",
+      `${cause}, so its size is unknown. Keep it on the file system of ${served}, or waive it.`,
+    );
+  const [authority, servedAuthority] = [authorityOf(own), authorityOf(other)];
+  // A location that names no file system is on the default one.
+  if (authority && servedAuthority && authority !== servedAuthority)
+    throw unknown(`${location} is on another file system than WebHDFS serves`);
+  const files = await system.list(own);
+  // All mounts share one authority, so an empty answer may come from a NameNode that does not hold this one.
+  const isInDoubt = own.startsWith("viewfs:") || (pathIn(own) !== pathIn(location) && !files);
+  if (isInDoubt && !files?.length) throw unknown(`WebHDFS shows no files in ${location}, which is a mount of ViewFS`);
+  return files ?? [];
 }
 
 /** What Hive's tables lie on: HDFS, or S3. */

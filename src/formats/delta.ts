@@ -9,7 +9,11 @@ import { isStaticOverwrite, plain } from "./plain.js";
 const PREFIX = "spark.databricks.delta";
 
 /** A session's switch wins over the table's. */
-function isEnabled({ properties }: TableInfo, settings: Settings, feature: "autoCompact" | "optimizeWrite"): boolean {
+function isEnabled(
+  { properties }: Pick<TableInfo, "properties">,
+  settings: Settings,
+  feature: "autoCompact" | "optimizeWrite",
+): boolean {
   const value =
     settings[`${PREFIX}.${feature}.enabled`] ??
     properties[`delta.autoOptimize.${feature}`] ??
@@ -41,6 +45,7 @@ export const delta: Format = {
     }));
   },
   drop: ({ name }) => [`DROP TABLE IF EXISTS ${quoteTable(name)}`],
+  shufflesRows: (properties, settings) => isEnabled({ properties }, settings, "optimizeWrite"),
   upkeep(table, settings) {
     if (!isEnabled(table, settings, "autoCompact"))
       return { lacking: "`delta.autoOptimize.autoCompact`, or a scheduled `OPTIMIZE`, would." };

@@ -76,6 +76,8 @@ export const hudi: Format = {
   },
   // A MERGE registers both views whatever the table's properties say, and they would outlive it.
   drop: ({ name }) => [...VIEWS, ""].map((suffix) => `DROP TABLE IF EXISTS ${quoteTable(name + suffix)}`),
+  dropKeepsFiles: (isExternal, hasPurge) => isExternal && !hasPurge,
+  shufflesRows: () => true,
   upkeep(table, settings, writer) {
     const { isOn, number, isBulk, isUpsert, isMergeOnRead } = configOf(table, settings);
     if (isMergeOnRead && (writer.form === "change" || isUpsert)) {

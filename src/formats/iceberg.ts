@@ -49,6 +49,9 @@ export const iceberg: Format = {
     });
   },
   drop: plain.drop,
+  dropKeepsFiles: (_, hasPurge) => !hasPurge,
+  shufflesRows: (properties, settings) =>
+    (settings["spark.sql.iceberg.distribution-mode"] ?? properties[MODE]) !== "none",
   upkeep: () => ({ lacking: "A scheduled `CALL system.rewrite_data_files` would." }),
   compaction(table, { procedure, options }) {
     if (procedure !== "rewrite_data_files") return undefined;

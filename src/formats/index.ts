@@ -16,6 +16,13 @@ const FOREIGN = { Iceberg: /iceberg/i, Delta: /\bdelta\b/i, Hudi: /hudi|hoodie/i
 /** For the word after USING. */
 export const formatNamed = (provider = ""): Format | undefined => ON_SPARK.get(provider.replace("org.apache.", ""));
 
+/** Whether the files in its directories hold its rows. Those of a JDBC or an HBase table do not. */
+export function isInFiles({ properties, inputFormat, spark }: TableInfo): boolean {
+  const handler = properties.storage_handler;
+  if (/Symlink/.test(inputFormat) || (handler && !FOREIGN.Iceberg.test(handler))) return false;
+  return !spark || FILE_PROVIDERS.test(spark.provider) || formatNamed(spark.provider) !== undefined;
+}
+
 /** A table of an unknown kind is refused, since its directory could give a wrong count. */
 export function formatOf(table: TableInfo): Format {
   const { properties, inputFormat, spark } = table;

@@ -2,7 +2,7 @@ import units from "bytes-iec";
 import type { TableName } from "../script/statement.js";
 
 /** A node of Spark's optimized logical plan. Attributes are written `name#id`, and the id alone is unique. */
-export type Node = { kind: string; text: string; children: Node[]; scan?: Scan };
+export type Node = { kind: string; text: string; children: Node[]; scan?: Scan; bytes?: number };
 
 /** `columns` by attribute id. `bytes` is after partitions are pruned, and undefined if Spark does not know. */
 export type Scan = { table: TableName; columns: Map<string, string>; bytes?: number };
@@ -11,6 +11,9 @@ const LINE = /^([ :|]*[+:]- |)(\w+)(.*)$/;
 const RELATION = /^ ([\w.]+)\[(.*?)\]/;
 const RELATION_V2 = /^\[(.*?)\] ([\w.]+)/;
 const HIVE_RELATION = /^ \[([\w.`]+), .*?Data Cols: (\[.*?\], Partition Cols: \[.*?\])/;
+/** Shown below a cached table. */
+const FILE_SCAN = /^ \w+ ([\w.]+)\[(.*?)\]/;
+const READS_NOTHING = /^(?:LocalRelation|OneRowRelation|EmptyRelation|CTERelationRef)$/;
 const UNKNOWN_SIZE = 2 ** 60;
 
 /** From the text of EXPLAIN COST. Undefined if it has no such plan, as when the statement does not compile. */
@@ -22,7 +25,13 @@ export function parseSparkPlan(explained: string): Node | undefined {
     // Hudi's commands print their query twice, and a string may hold a line break.
     if (!kind || (path.length > 0 && !lead) || (path[0]?.node.kind.endsWith("Command") && lead.startsWith(":")))
       continue;
-    const node: Node = { kind, text: rest.replace(/, Statistics\(.*$/, ""), children: [], scan: scanOf(kind, rest) };
+    const node: Node = {
+      kind,
+      text: rest.replace(/, Statistics\(.*$/, ""),
+      children: [],
+      scan: scanOf(kind, rest),
+      bytes: bytesIn(rest),
+    };
     while ((path.at(-1)?.indent ?? -1) >= lead.length) path.pop();
     path.at(-1)?.node.children.push(node);
     path.push({ node, indent: lead.length });
@@ -32,18 +41,31 @@ export function parseSparkPlan(explained: string): Node | undefined {
 
 function scanOf(kind: string, text: string): Scan | undefined {
   const [, first = "", second = ""] =
-    { Relation: RELATION, RelationV2: RELATION_V2, HiveTableRelation: HIVE_RELATION }[kind]?.exec(text) ?? [];
+    { Relation: RELATION, RelationV2: RELATION_V2, HiveTableRelation: HIVE_RELATION, FileScan: FILE_SCAN }[kind]?.exec(
+      text,
+    ) ?? [];
   if (!first && !second) return undefined;
   const [name, attributes] = kind === "RelationV2" ? [second, first] : [first, second];
   const columns = [...attributes.matchAll(/([^\s,[\]]+)#(\d+)/g)].map(
     ([, column = "", id = ""]) => [id, column] as const,
   );
-  const bytes = units.parse(/sizeInBytes=([\d.]+ \w+)/.exec(text)?.[1] ?? "") ?? UNKNOWN_SIZE;
   const table = name
     .replaceAll("`", "")
     .replace(/^spark_catalog\./, "")
     .toLowerCase();
-  return { table, columns: new Map(columns), bytes: bytes < UNKNOWN_SIZE ? bytes : undefined };
+  return { table, columns: new Map(columns), bytes: bytesIn(text) };
+}
+
+function bytesIn(text: string): number | undefined {
+  const bytes = units.parse(/sizeInBytes=([\d.]+ \w+)/.exec(text)?.[1] ?? "") ?? UNKNOWN_SIZE;
+  return bytes < UNKNOWN_SIZE ? bytes : undefined;
+}
+
+/** The nodes that bring rows in, and are no scan of a table: a path, a range, or a command that hides its query. */
+export function otherSourcesIn(node: Node): Node[] {
+  if (node.scan || READS_NOTHING.test(node.kind)) return [];
+  const isSource = node.children.length === 0 || (node.kind === "InMemoryRelation" && scansIn(node).length === 0);
+  return isSource ? [node] : node.children.flatMap(otherSourcesIn);
 }
 
 export const nodesIn = (node: Node): Node[] => [node, ...node.children.flatMap(nodesIn)];

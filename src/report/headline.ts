@@ -46,7 +46,7 @@ export function outcome(job: JobResult, result: Result): Line {
 
 type Measure = { words: string; amount: (outputs: Output[]) => number; shown?: (amount: number) => string };
 
-const about = (job: JobResult): string => (job.method === "sample" ? "about " : "");
+const about = (job: JobResult): string => (job.lowerBound ? "at least " : job.method === "sample" ? "about " : "");
 
 export const fullestPartition = (output: Output): number =>
   output.afterRuns?.fullestPartition ?? most(output.partitions, ({ files }) => files);

@@ -9,6 +9,10 @@ const HOTTEST_SHOWN = 3;
 /** Whether the figures are a measurement or a projection. */
 export function provenance({ job, head }: Subject): Block {
   const whole = `${size(head.bytes)}, ${counted(head.partitionCount, "partition")}`;
+  if (job.lowerBound)
+    return {
+      footnote: [`A lower bound (${whole}): the trial was stopped at its budget, and the files were counted instead.`],
+    };
   if (job.method !== "sample")
     return { footnote: [`Measured (${whole}) by a run on the whole input.`, ...rangeOf(head)] };
   const sample = `from a ${percent(job.sampledShare ?? 0)} sample`;

@@ -1,10 +1,12 @@
 import type { Problem } from "../errors.js";
 import type { MeasuredOutput, Measurement, TrialOutcome, TrialResult } from "../writes/measurement.js";
 import { settled } from "./appends.js";
+import { type Pair, thinProblem, whyIncomparable } from "./doubts.js";
 import { figuresOf } from "./figures.js";
 import { failsAtTheEdges, findingsFor } from "./findings.js";
 import { expiredWaivers, type Policy, waivedBecause, waiverFor } from "./policy.js";
 import type { JobResult } from "./result.js";
+import { settingsNotes, settingsProblem } from "./unapplied.js";
 
 /** A job's result, apart from its name. */
 export type Judgement = Omit<JobResult, "path" | "case">;
@@ -27,29 +29,36 @@ export function judge({ head, base, seconds }: Measurement, policy: Policy): Jud
   if (head.status !== "measured") return { ...unmeasured(head.problem, policy), seconds };
   const { limits } = policy;
   const before = base?.status === "measured" ? base.outputs : undefined;
-  // With no base to compare with, nobody can tell a regression.
-  const applied: Policy =
-    base?.status === "failed" && policy.failOn === "regression" ? { ...policy, failOn: "never" } : policy;
   const standing = before?.map((output) => settled(output, policy.baseRunsPerPartition));
   const pairs = head.outputs.map(
-    (output) =>
-      [settled(output, policy.runsPerPartition), standing?.find(({ table }) => table === output.table)] as const,
+    (output): Pair => [settled(output, policy.runsPerPartition), standing?.find(({ table }) => table === output.table)],
   );
+  const fails = ([output, old]: Pair): boolean =>
+    findingsFor(output, old, policy).some(({ severity }) => severity === "fail");
+  const baseProblem = whyIncomparable(base, !!head.pastBudget || pairs.some(fails));
+  // With no base to compare with, nobody can tell a regression.
+  const applied: Policy = baseProblem && policy.failOn === "regression" ? { ...policy, failOn: "never" } : policy;
   const findings = pairs.flatMap(([output, old]) => findingsFor(output, old, applied));
+  const doubt =
+    head.pastBudget ??
+    baseProblem ??
+    settingsProblem(head, base?.status === "measured" && !base.pastBudget ? base : undefined) ??
+    thinProblem(pairs, policy);
 
   const failing = new Set(findings.filter(({ severity }) => severity === "fail").map(({ table }) => table));
   const edges = pairs.map(([output, old]) => [failing.has(output.table), ...failsAtTheEdges(output, old, applied)]);
   const isBorderline = edges.some((fails) => fails.includes(true)) && !edges.some((fails) => !fails.includes(false));
   return {
-    ...(failing.size > 0 ? { verdict: "fail" } : rulingWithoutFault(head, base, policy)),
+    ...(failing.size > 0 ? { verdict: "fail" } : rulingWithoutFault(head, doubt, policy)),
     borderline: isBorderline || undefined,
+    lowerBound: head.pastBudget && true,
     method: head.method,
     sampledShare: head.sampledShare,
     seconds,
     engine: head.engine,
     limits,
     coverage: head.coverage,
-    notes: [...head.notes, ...notesOn(head, base, policy)],
+    notes: [...head.notes, ...settingsNotes(head), ...notesOn(head, base, policy)],
     warnings: [...expiredWaivers(policy), ...waivedEmpties(head, policy), ...oneRunAssumed(head, before, policy)],
     outputs: head.outputs.map((output) => figuresOf(output, limits, policy.runsPerPartition)),
     baseOutputs: before?.map((output) => figuresOf(output, limits, policy.baseRunsPerPartition)),
@@ -59,16 +68,14 @@ export function judge({ head, base, seconds }: Measurement, policy: Policy): Jud
 
 const isEmpty = ({ partitions }: MeasuredOutput): boolean => partitions.every(({ sizes }) => sizes.length === 0);
 
-function rulingWithoutFault({ outputs }: TrialResult, base: TrialOutcome | undefined, policy: Policy): Ruling {
+function rulingWithoutFault({ outputs, pastBudget }: TrialResult, doubt: Problem | undefined, policy: Policy): Ruling {
+  if (doubt && pastBudget) return notChecked(doubt, policy);
   if (outputs.length === 0) return { verdict: "skipped", reason: "It writes no rows to a table that it keeps." };
   const empty = outputs.filter(isEmpty);
   const [unwaived] = empty.filter(({ table }) => !waiverFor(policy, "not-checked", table));
   if (unwaived) return notChecked(emptyProblem(unwaived), policy);
   if (empty[0] && empty.length === outputs.length) return notChecked(emptyProblem(empty[0]), policy, empty[0].table);
-  if (base?.status !== "failed") return { verdict: "pass" };
-  const advice = "If this change repairs it, waive `not-checked` for this job.";
-  const reason = `The base's version could not be run, so there is nothing to compare with. ${base.problem.reason} ${advice}`;
-  return notChecked({ code: base.problem.code, reason }, policy);
+  return doubt ? notChecked(doubt, policy) : { verdict: "pass" };
 }
 
 function emptyProblem({ table, line }: MeasuredOutput): Problem {
@@ -108,7 +115,11 @@ function oneRunAssumed(
     );
 }
 
-function notesOn({ outputs }: TrialResult, base: TrialOutcome | undefined, { runsPerPartition }: Policy): string[] {
+function notesOn(
+  { outputs, pastBudget }: TrialResult,
+  base: TrialOutcome | undefined,
+  { runsPerPartition }: Policy,
+): string[] {
   const upkeepOf = ({ table, upkeep }: MeasuredOutput): string | [] => {
     if (runsPerPartition === undefined) return `It appends to \`${table}\`, and one run was judged.`;
     if (!upkeep || runsPerPartition === 1) return [];
@@ -117,6 +128,10 @@ function notesOn({ outputs }: TrialResult, base: TrialOutcome | undefined, { run
       : `Nothing tidies \`${table}\`. ${upkeep.lacking}`;
   };
   return [
+    ...(pastBudget ? [`${pastBudget.reason} Its figures are a lower bound.`] : []),
+    ...outputs
+      .filter(({ thin }) => thin)
+      .map(({ table }) => `Few rows of the sample reached \`${table}\`, so its figures are rough.`),
     ...outputs.filter(({ appends }) => appends).flatMap(upkeepOf),
     ...(base?.status === "invalid"
       ? [`The base's version cannot run, so every finding is new. ${base.problem.reason}`]

@@ -69,6 +69,8 @@ export type JobResult = {
   line?: number;
   /** The verdict changes inside the projection's range. */
   borderline?: true;
+  /** Its trial was stopped at a budget, so production writes at least the files of `outputs`. */
+  lowerBound?: true;
   method?: "whole" | "sample";
   sampledShare?: number;
   seconds: number;

@@ -23,14 +23,19 @@ const ENOUGH_ROWS = 20;
 
 const isReliable = ({ rows, kept }: Weight): boolean => kept >= Math.min(rows, ENOUGH_ROWS);
 
-export function estimateRows(observed: Observed[], weights: Weights): { estimates: Estimate[]; doubt?: Doubt } {
+export function estimateRows(
+  observed: Observed[],
+  weights: Weights,
+): { estimates: Estimate[]; doubt?: Doubt; isThin: boolean } {
   const seen = observed.map((model) => {
     const weight = weights.of(model.values) ?? weights.overall;
     const scale = weight.kept > 0 ? weight.rows / weight.kept : 1;
     return { values: model.values, rows: total(model.rows) * scale, model, weight, isOwn: true };
   });
   const estimates = withinLimit([...completed(seen, weights), ...unseen(seen, weights)], weights.limit);
-  return { estimates, doubt: doubtOf(seen, weights) };
+  const thinness = thinnessOf(seen, weights);
+  const hasOtherKeys = seen.filter(({ values }) => !weights.of(values)).length > 0.1 * seen.length;
+  return { estimates, doubt: hasOtherKeys ? "keys" : thinness, isThin: thinness !== undefined };
 }
 
 /** A key that was left out, or that had few rows in the sample, is modelled on the measured key nearest in size. */
@@ -87,9 +92,7 @@ function withinLimit(estimates: Estimate[], limit: number): Estimate[] {
   }));
 }
 
-function doubtOf(seen: Estimate[], weights: Weights): Doubt | undefined {
-  const { overall, expected } = weights;
-  if (seen.filter(({ values }) => !weights.of(values)).length > 0.1 * seen.length) return "keys";
+function thinnessOf(seen: Estimate[], { overall, expected }: Weights): Doubt | undefined {
   if (!expected && singletons(seen).length > Math.max(20, seen.length / 4)) return "unseen";
   const thinned = seen.filter(({ weight }) => weight.kept < weight.rows && isReliable(weight));
   const starved = expected ? thinned.filter(({ model }) => total(model.rows) < ENOUGH_ROWS) : [];

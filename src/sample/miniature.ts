@@ -26,6 +26,8 @@ export type Attempt = {
   isPlain: boolean;
   /** On Spark: the writes, counted from 1, whose sample was too thin to project. */
   wholeWrites?: number[];
+  /** The key has too many values to survey, so the first write with dynamic partitions is only counted. */
+  onlyCounts?: boolean;
 };
 
 export type Workshop = {

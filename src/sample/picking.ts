@@ -1,12 +1,12 @@
 // Which rows of a source go into its miniature.
 import type { Session } from "../cluster/session.js";
 import { type Settings, withSettings } from "../cluster/settings.js";
-import { CheckError } from "../errors.js";
 import { propertyList } from "../formats/ddl.js";
 import { total } from "../numbers.js";
 import { type Expression, render } from "../plan/expression.js";
 import type { Site } from "../scratch/site.js";
 import { quoteTable } from "../script/quote.js";
+import { TooManyKeys } from "../writes/budget.js";
 import { thresholdOf } from "./copy.js";
 import type { Follower, Thinned } from "./design.js";
 import { type Demand, oneRate, type Rated, ratesByGroup, ratesByKey, rowsIn, rowsKept } from "./rates.js";
@@ -73,10 +73,7 @@ async function chooseRates(
     const found = await surveyWith(unit ? [unitHash(rows, unit)] : rowHashes(rows, source, read), rows, keys, picking);
     if (!found) {
       const advice = "That is too many for a table: choose a coarser partition key.";
-      throw new CheckError(
-        "unprojectable",
-        `The partition key has over ${MOST_STRATA} values in ${source.table.name}. ${advice}`,
-      );
+      throw new TooManyKeys(`The partition key has over ${MOST_STRATA} values in ${source.table.name}. ${advice}`);
     }
     const { strata, unitsSpanKeys, hash } = found;
     const rate = unit?.length === 0 ? 1 : (peer?.strata[0]?.rate ?? oneRate(strata, demand));

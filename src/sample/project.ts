@@ -2,6 +2,8 @@ import type { Column } from "../cluster/describe.js";
 import { specOf } from "../cluster/partitions.js";
 import { total } from "../numbers.js";
 import type { PartitionWrite } from "../writes/ledger.js";
+import type { MeasuredOutput } from "../writes/measurement.js";
+import { ceilingOf } from "./ceiling.js";
 import { type Curve, sizerFor } from "./curve.js";
 import { type Doubt, type Estimate, estimateRows, type Observed } from "./estimate.js";
 import { type Merge, merged } from "./merge.js";
@@ -24,6 +26,7 @@ export type Evidence = {
 export type Projection = {
   partitions: (PartitionWrite & { rows: number; sampleRows: number })[];
   doubt?: Doubt;
+  thin?: MeasuredOutput["thin"];
 };
 
 /** The middle of the range, or one of its corners. */
@@ -38,7 +41,7 @@ const LONGER_TOTALS = 1.25;
 /** The files that production would write, from those that the sample did. */
 export function project(evidence: Evidence): Projection {
   const { observed, weights, columns, writerRatio } = evidence;
-  const { estimates, doubt } = estimateRows(observed, weights);
+  const { estimates, doubt, isThin } = estimateRows(observed, weights);
   const error = weights.hasShortTotals ? LONGER_TOTALS : 1 + Math.hypot(MODEL_ERROR, 2 * samplingError(estimates));
   const cases: Case[] = [
     { writerRatio: writerRatio[0], files: 0, bytes: 1 },
@@ -59,7 +62,8 @@ export function project(evidence: Evidence): Projection {
     sampleRows: isOwn ? total(model.rows) : 0,
     ...(!isOwn && { estimated: true as const }),
   }));
-  return { partitions, doubt };
+  const thin = isThin ? { ceiling: doubt === "keys" ? undefined : ceilingOf(evidence) } : undefined;
+  return { partitions, doubt, thin };
 }
 
 /** The standard error of the total, as a share of it. */

@@ -7,11 +7,12 @@ import type { Plan } from "../plan/plan.js";
 import { inputsOf } from "../plan/source.js";
 import { shapeOf, type WriterStage, writersOf } from "../plan/writers.js";
 import type { Allowances, TableName } from "../script/statement.js";
-import type { FileBudget } from "../writes/budget.js";
+import { type Count, type FileBudget, TooManyFiles } from "../writes/budget.js";
 import type { TargetWrite } from "../writes/ledger.js";
 import type { Execution, NewFiles, Target, WriteStep } from "../writes/writer.js";
 import { calibrate } from "./calibrate.js";
 import type { Design } from "./design.js";
+import { countOnHive } from "./hive-census.js";
 import { matchPlan } from "./match-plan.js";
 import { mergeOf } from "./merge.js";
 import { type Attempt, miniatureOf, type Workshop } from "./miniature.js";
@@ -35,11 +36,16 @@ export type SamplerOptions = Omit<Workshop, "hive" | "settings" | "designs"> & {
   allow: Allowances;
   /** False for a fix, which has to run on the sample that the head ran on. */
   mayResample: boolean;
+  /** Whether a write that is past the budget is worth counting. */
+  counts: boolean;
   budget: FileBudget;
 };
 
 const BOOST = 8;
 const UNCOUNTED_MAPPERS = `This queue gave other mappers than production's would, so their number is worked out. ${whitelistAdvice(["tez.grouping.*"])}`;
+
+const hasDynamicKeys = ({ flows }: Blueprint): boolean =>
+  [...flows.values()].flat().some(({ partitionKeys }) => partitionKeys.some((key) => key?.literal === undefined));
 
 /** Runs statements on miniatures, and projects what they wrote to production's size. */
 export class Sampler {
@@ -65,7 +71,8 @@ export class Sampler {
     );
     const sql = await step.sql(substitutes);
     const weights = new Map(targets.map((target) => [target, this.weightsFor(target, blueprint)]));
-    const [{ overall } = { overall: { rows: 1, kept: 1 } }] = weights.values();
+    const [weight] = weights.values();
+    const overall = weight?.overall ?? { rows: 1, kept: 1 };
     const shared = {
       inputs: await this.inputsOf(plan, blueprint),
       rowShare: overall.kept / overall.rows || 1,
@@ -93,9 +100,18 @@ export class Sampler {
     const trialSettings = withOverrides(settings, { ...overrides, ...splitting.asIf });
     const { writers } = compareWriters(stagingOf(targets), trialSettings, {});
     requireMappers(stagingOf(targets), splitting);
-    const execution = await withSettings(hive, settings, overrides, (current) =>
-      this.options.budget.spend(step, sql, writers, current),
-    );
+    const execution = await withSettings(hive, settings, overrides, async (current) => {
+      const { production, trial } = stagingOf(targets);
+      const stages = trial.map((stage, index) => ({ ...stage, merges: !!production[index]?.merges }));
+      const scaleOf = (values: string[]): number => {
+        const { rows, kept } = weight?.of(values) ?? overall;
+        return kept > 0 ? rows / kept : 1;
+      };
+      const count: Count = () =>
+        countOnHive(step, sql, { ...this.options, settings: current, stages, writers, scaleOf });
+      if (this.options.attempt.onlyCounts && hasDynamicKeys(blueprint)) throw new TooManyFiles(await count());
+      return this.options.budget.spend(step, sql, writers, current, count);
+    });
 
     const mapped = writing.flatMap(({ task, table = "" }) => (task.kind === "map" && shared.inputs.get(table)) || []);
     if (mapped.some(({ mapperShare }) => mapperShare !== 1)) this.notes.push(UNCOUNTED_MAPPERS);
@@ -114,6 +130,7 @@ export class Sampler {
       );
       results.set(target, {
         partitions: projection.partitions,
+        thin: projection.thin,
         writers: Math.round(counts.writers * counts.writerRatio[0]),
       });
     }

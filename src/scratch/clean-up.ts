@@ -3,6 +3,7 @@ import { describeTable } from "../cluster/catalogue.js";
 import type { TableInfo } from "../cluster/describe.js";
 import { SignInError } from "../cluster/failures.js";
 import { DeniedError, type Session, StatementError } from "../cluster/session.js";
+import { PURGE_SWITCH } from "../cluster/settings.js";
 import { unlessAborted } from "../cluster/waiting.js";
 import { CheckError } from "../errors.js";
 import { propertyList } from "../formats/ddl.js";
@@ -11,9 +12,6 @@ import { plain } from "../formats/plain.js";
 import { quoteTable } from "../script/quote.js";
 import type { TableName } from "../script/statement.js";
 import type { Site } from "./site.js";
-
-/** Only servers that know `external.table.purge` have this setting. */
-const PURGE_SWITCH = "hive.external.table.purge.default";
 
 /**
  * Drops scratch tables with their files, in a session that a job's settings and its time limit do not reach.

@@ -4,7 +4,7 @@ import { describeTable } from "../cluster/catalogue.js";
 import type { TableInfo } from "../cluster/describe.js";
 import type { HiveServer } from "../cluster/endpoint.js";
 import { OneRefusal } from "../cluster/failures.js";
-import type { DataFile, FileSystem, Lister } from "../cluster/files.js";
+import { type DataFile, type FileSystem, filesIn, type Lister } from "../cluster/files.js";
 import { openSession } from "../cluster/open-session.js";
 import { SERIALIZED_ROWS, serializedRows } from "../cluster/replies.js";
 import type { Dialect, Session } from "../cluster/session.js";
@@ -122,9 +122,29 @@ export class Site {
     return this.production.get(table);
   }
 
-  async inputFiles(paths: { location: string }[]): Promise<DataFile[]> {
-    const home = this.scratch.roots[0] ?? "";
-    return (await Promise.all(paths.map(({ location }) => listBeside(this.files, location, home)))).flat();
+  /** For any location but a twin's. It fails where the files cannot be seen, rather than find none. */
+  readonly productionFiles: Lister = {
+    list: (location) =>
+      // Spark reaches every file system that its tables are on.
+      this.dialect === "spark" || this.scratch.tableAt(location)
+        ? this.files.list(location)
+        : listBeside(this.files, location, this.scratch.roots[0] ?? "", this.firstSettings),
+  };
+
+  inputFiles(paths: { location: string }[]): Promise<DataFile[]> {
+    return filesIn(
+      this.productionFiles,
+      paths.map(({ location }) => location),
+    );
+  }
+
+  async mayHaveFiles(location: string): Promise<boolean> {
+    try {
+      return !!(await this.productionFiles.list(location))?.length;
+    } catch (error) {
+      if (error instanceof CheckError && error.code === "refused") return true;
+      throw error;
+    }
   }
 
   async findScratch(hive: Session): Promise<void> {

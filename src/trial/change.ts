@@ -68,7 +68,8 @@ async function fill(
   const query = table.rowsBelow(condition);
   if (!under || !query) return;
   const inScope = coverageOf(scope, partitionKeys(under));
-  const partitions = byPartition(under, (await formatOf(under).liveFiles(under, reachOf(context))) ?? []);
+  const files = context.workspace.site.productionFiles;
+  const partitions = byPartition(under, (await formatOf(under).liveFiles(under, { hive, files })) ?? []);
   const bytes = totalBytes(partitions.flatMap(({ values, files }) => (inScope(values) ? files : [])));
   if (bytes > mostBytes) {
     const cause = `Its twin would have to hold ${size(bytes)} of ${under.name}, and may hold ${limitSize(mostBytes)}`;

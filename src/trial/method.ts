@@ -4,11 +4,13 @@ import { permitted, refusedAmong, whitelistAdvice } from "../cluster/whitelist.j
 import { reducersFor, type Stored } from "../engines/engine.js";
 import { engineOf } from "../engines/index.js";
 import { CheckError } from "../errors.js";
+import { isInFiles } from "../formats/index.js";
 import { total } from "../numbers.js";
 import { estimateOf, explain, type Plan, tableOf } from "../plan/plan.js";
 import { inputsOf } from "../plan/source.js";
 import { type WriterStage, writersOf } from "../plan/writers.js";
 import { coverageOf, sampledShare } from "../sample/coverage.js";
+import { countOnHive } from "../sample/hive-census.js";
 import { type Blueprint, Rehearsal } from "../sample/rehearsal.js";
 import { Sampler, type SamplerOptions } from "../sample/sampler.js";
 import { areFarApart } from "../sample/tasks.js";
@@ -45,7 +47,8 @@ export class Method implements Writer {
   /** The optimizer's row count for each production table that was read. */
   private readonly rowsRead = new Map<TableName, number>();
   private readonly budget = new FileBudget();
-  private scanned = 0;
+  /** The bytes of production's tables that the job reads. */
+  scanned = 0;
 
   constructor(private readonly options: MethodOptions) {
     this.sampler = new Sampler({ ...options, budget: this.budget });
@@ -61,6 +64,9 @@ export class Method implements Writer {
     const inputs = new Map<TableName, Stored>();
     let bytes = 0;
     for (const [table, paths] of inputsOf(plan)) {
+      const production = !site.scratch.isOwnName(table) && (await site.describeProduction(step.hive, table));
+      if (production && !isInFiles(production))
+        throw unknownSize(`${table} does not keep its rows in its own directory`);
       const files = await site.inputFiles(paths);
       inputs.set(table, { files, inputFormat: paths[0]?.inputFormat ?? "" });
       if (!site.scratch.isOwnName(table)) bytes += totalBytes(files);
@@ -128,7 +134,9 @@ export class Method implements Writer {
       const input = inputs.get(table);
       return input ? engine.mappers(engine.piecesOf(input, settings), settings) : 0;
     });
-    const { tasks, written } = await this.budget.spend(step, sql, total(likely), settings);
+    const writers = total(likely);
+    const count = () => countOnHive(step, sql, { ...this.options, settings, stages: all, writers });
+    const { tasks, written } = await this.budget.spend(step, sql, writers, settings, count);
     const hadOtherMappers = ({ task }: WriterStage, index: number): boolean =>
       task.kind === "map" && !!tasks[task.name] && !!likely[index] && areFarApart(tasks[task.name] ?? 0, likely[index]);
     if (refused.length > 0 && all.some(hadOtherMappers)) throw new OtherMappers(refused);
@@ -158,9 +166,17 @@ function writingOf(
   };
 }
 
+export function unknownSize(cause: string): CheckError {
+  const advice = "Have the job read a copy that is stored as files, or waive `not-checked` for it.";
+  return new CheckError("unprojectable", `${cause}, so the size of the input is unknown. ${advice}`);
+}
+
 export function wantsSample(bytes: number, { forced, sample }: Pick<MethodOptions, "forced" | "sample">): boolean {
   return bytes > 0 && (forced ? forced === "sample" : bytes > sample.wholeUpToBytes);
 }
+
+export const isCopyable = (bytes: number, sample: MethodOptions["sample"]): boolean =>
+  bytes <= Math.max(sample.maxSizeBytes, sample.wholeUpToBytes);
 
 /** For input that no sample can stand for. `why` starts a sentence. */
 export function requireCopyable(
@@ -168,7 +184,7 @@ export function requireCopyable(
   { sample, forced }: Pick<MethodOptions, "sample" | "forced">,
   why: string,
 ): void {
-  if (forced === "whole" || bytes <= Math.max(sample.maxSizeBytes, sample.wholeUpToBytes)) return;
+  if (forced === "whole" || isCopyable(bytes, sample)) return;
   const cause = `${why}, so it has to be run whole, and it reads ${size(bytes)}`;
   throw new CheckError("unprojectable", `${cause}. Give it less to read, or raise sample.maxSize on the base branch.`);
 }

@@ -38,7 +38,7 @@ export async function choosePartition(site: Site, hive: Session, path: string): 
     if (candidates.length > RECENT) break;
     const bytes = totalBytes(
       stored?.flatMap((partition) => (partition.values[position] === value ? partition.files : [])) ??
-        (await filesIn(site.files, await partitionLocations(hive, table, inPartitions([column], [[value]])))),
+        (await filesIn(site.productionFiles, await partitionLocations(hive, table, inPartitions([column], [[value]])))),
     );
     if (bytes > 0) candidates.push({ value, bytes });
   }

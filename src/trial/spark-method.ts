@@ -7,10 +7,13 @@ import { Resample } from "../sample/sampler.js";
 import { type Units, unitsFor } from "../sample/spark-design.js";
 import { projectSample, unseenShare } from "../sample/spark-projection.js";
 import { areEven, isThinned, thinnedViews, withRows } from "../sample/spark-sampler.js";
+import { counted } from "../words.js";
+import { FileBudget } from "../writes/budget.js";
 import { measuredFiles, type TargetWrite } from "../writes/ledger.js";
 import type { SampleCoverage, Summary } from "../writes/measurement.js";
 import type { Execution, Target, Writer, WriteStep } from "../writes/writer.js";
 import { type MethodOptions, requireCopyable, requireScannable, wantsSample } from "./method.js";
+import { runWithinBudget } from "./spark-census.js";
 import { type Studied, study } from "./spark-study.js";
 
 const FEWEST_ROWS = 2000;
@@ -22,7 +25,8 @@ const WANTED_BYTES = 2 ** 30;
 export class SparkMethod implements Writer {
   private readonly coverage: SampleCoverage[] = [];
   private readonly notes = new Set<string>();
-  private scanned = 0;
+  private readonly budget = new FileBudget();
+  scanned = 0;
   private kept = 0;
   private writes = 0;
 
@@ -32,7 +36,11 @@ export class SparkMethod implements Writer {
     const { hive, statement, setByJob, isReadLater } = step;
     this.writes++;
     const session = await readSettings(hive);
-    const { slots } = this.options.sample;
+    const slots = step.cores ?? this.options.sample.slots;
+    if (step.cores)
+      this.notes.add(
+        `Its launch settings give it ${counted(step.cores, "core")}, so its tasks were sized for as many.`,
+      );
     if (!slots)
       this.notes.add(
         "Spark sizes its tasks by its cores, and had this server's. If production has more, set `sample.slots`.",
@@ -42,10 +50,11 @@ export class SparkMethod implements Writer {
       const studied = await study(step, sql, settings, this.options.site.files);
       this.scanned += studied.bytes;
       requireScannable(this.scanned, this.options);
+      requireCopyable(studied.unsampledBytes, this.options, "It reads something that is no table");
       const units = await this.unitsOf(step, studied, settings);
       const results =
         (units && (await this.runSample(step, studied, units, settings))) ??
-        this.measured(await step.run(sql), studied);
+        this.measured(await runWithinBudget(step, sql, { budget: this.budget, studied, settings, rate: 1 }), studied);
       const how = { hasShuffle: studied.hasShuffle, branches: 1, merges: false, isTransactional: false };
       for (const [{ twin }, result] of results) {
         const columns = (await describeTable(hive, twin))?.spark?.order.map(({ name }) => name);
@@ -137,8 +146,11 @@ export class SparkMethod implements Writer {
         "It reads a view that could not be pointed at a sample",
       );
     const asWhole = { ...attempt, wholeWrites: [...(attempt.wholeWrites ?? []), this.writes] };
-    const { written } = await withSettings(hive, settings, adaptiveAt(rate, settings, studied.icebergBytes), () =>
-      step.run(sql),
+    const { written } = await withSettings(
+      hive,
+      settings,
+      adaptiveAt(rate, settings, studied.icebergBytes),
+      (current) => runWithinBudget(step, sql, { budget: this.budget, studied, settings: current, rate }),
     );
     const results = new Map<Target, TargetWrite>();
     for (const [target, { twin, partitions: files }] of written) {

@@ -1,14 +1,24 @@
 // What Spark's plan says of a statement before it runs.
-import { describeTable } from "../cluster/catalogue.js";
-import { type Lister, totalBytes } from "../cluster/files.js";
+import type { Lister } from "../cluster/files.js";
+import { refusalOf } from "../cluster/refusals.js";
+import type { Session } from "../cluster/session.js";
 import { numberOf, type Settings, withSettings } from "../cluster/settings.js";
 import { BROADCAST_SIZE, READABLE_PLAN } from "../engines/spark.js";
 import { total } from "../numbers.js";
-import { type Node, nodesIn, parseSparkPlan, scansIn } from "../plan/spark-plan.js";
+import { type Node, nodesIn, otherSourcesIn, parseSparkPlan, scansIn } from "../plan/spark-plan.js";
 import { analyse } from "../script/parse.js";
 import type { WriteStep } from "../writes/writer.js";
+import { unknownSize } from "./method.js";
+import { bytesOf, sourceQueries } from "./spark-input.js";
 
-export type Studied = { query?: Node; bytes: number; hasShuffle: boolean; icebergBytes?: number };
+/** `unsampledBytes` are the part of `bytes` that comes from no table, and so cannot be thinned. */
+export type Studied = {
+  query?: Node;
+  bytes: number;
+  unsampledBytes: number;
+  hasShuffle: boolean;
+  icebergBytes?: number;
+};
 
 const SHUFFLES = /^(?:Aggregate|Window|RepartitionByExpression|RebalancePartitions)$/;
 
@@ -20,25 +30,43 @@ export async function study(
 ): Promise<Studied> {
   // Spark optimizes the query of a CTAS only when it runs it.
   const text = statement.form === "create-table" ? sql.slice(analyse(sql, statement.database).notes.queryAt) : sql;
-  const { rows } = await withSettings(hive, settings, READABLE_PLAN, () => hive.run(`EXPLAIN COST ${text}`));
-  const root = parseSparkPlan(rows[0]?.[0] ?? "");
-  const query = statement.form === "insert" ? (root?.children.length === 1 ? root.children[0] : undefined) : root;
-  const scans = root ? scansIn(root) : [];
-  for (const scan of scans) {
-    const table = scan.bytes === undefined && (await describeTable(hive, scan.table));
-    if (table) scan.bytes = totalBytes((await files.list(table.location)) ?? []);
-  }
-  const nodes = root ? nodesIn(root) : [];
+  const { root, plans } = await withSettings(hive, settings, READABLE_PLAN, async () => {
+    const root = await planOf(hive, text);
+    const hidesQuery = (node: Node): boolean =>
+      node.kind.endsWith("Command") || (node === root && statement.form !== "create-table");
+    if (!otherSourcesIn(root).some(hidesQuery)) return { root, plans: [root] };
+    const plans: Node[] = [];
+    for (const source of sourceQueries(text, statement.database)) plans.push(await planOf(hive, source));
+    return { root, plans };
+  });
+  const query = statement.form === "insert" ? (root.children.length === 1 ? root.children[0] : undefined) : root;
+  const scans = plans.flatMap(scansIn);
+  for (const scan of scans) scan.bytes ??= await bytesOf(hive, scan.table, files);
+  const others = plans.flatMap(otherSourcesIn);
+  const unknown = others.find(({ bytes }) => bytes === undefined);
+  if (unknown) throw unknownSize(`Spark's plan has a source, ${unknown.kind}, with no statistics`);
+  const unsampledBytes = total(others.map(({ bytes = 0 }) => bytes));
+  const nodes = nodesIn(root);
   const isShuffle = ({ kind, text }: Node): boolean =>
     SHUFFLES.test(kind) || (/^(?:Sort|Repartition)$/.test(kind) && text.endsWith("true"));
   const joinsLarge = scans.filter(({ bytes = 0 }) => bytes > numberOf(settings, BROADCAST_SIZE)).length > 1;
-  const rebalance = root?.text.includes("IcebergWrite")
+  const rebalance = root.text.includes("IcebergWrite")
     ? nodes.find(({ kind }) => kind === "RebalancePartitions")
     : undefined;
   return {
     query,
-    bytes: total(scans.map(({ bytes = 0 }) => bytes)),
+    bytes: total(scans.map(({ bytes = 0 }) => bytes)) + unsampledBytes,
+    unsampledBytes,
     hasShuffle: nodes.some(isShuffle) || (joinsLarge && nodes.some(({ kind }) => kind === "Join")),
     icebergBytes: Number(/, (\d+)$/.exec(rebalance?.text ?? "")?.[1]) || undefined,
   };
+}
+
+async function planOf(spark: Session, sql: string): Promise<Node> {
+  const explained = (await spark.run(`EXPLAIN COST ${sql}`)).rows[0]?.[0] ?? "";
+  // Spark gives the error of a statement that does not compile in place of its plan.
+  if (/^(?:\S+Exception|Error occurred)/.test(explained)) throw refusalOf("run", explained);
+  const root = parseSparkPlan(explained);
+  if (!root) throw unknownSize("Spark gave no plan for it");
+  return root;
 }

@@ -24,7 +24,7 @@ export async function besideProduction(site: Site, hive: Session, output: Measur
     partitionColumns.length > 0
       ? await partitionLocations(hive, table, inPartitions(partitionColumns, shared))
       : [table.location];
-  const files = await filesIn(site.files, locations);
+  const files = await filesIn(site.productionFiles, locations);
   if (files.length === 0) return undefined;
 
   const sizes = shared.flatMap((values) => projected.get(specOf(partitionColumns, values)) ?? []);

@@ -5,6 +5,7 @@ import { naturally } from "../numbers.js";
 import { quoteIdentifier, quoteTable } from "../script/quote.js";
 import type { PartitionTerm, TableName } from "../script/statement.js";
 import { type Coverage, Ledger } from "../writes/ledger.js";
+import type { Ownership } from "./ownership.js";
 
 export function conditionOf(terms: PartitionTerm[]): string {
   const given = terms.filter(({ literal }) => literal !== undefined);
@@ -28,8 +29,8 @@ export class Table {
   readonly ledger = new Ledger();
   /** The LOCATION of files that production would read, and that a twin is never given. */
   unattached?: string;
-  /** The LOCATION in which production would keep its files after a DROP. */
-  lastingLocation?: string;
+  /** Undefined for the holder of a directory. */
+  ownership?: Ownership;
   /** What the job's own compaction does to it. */
   tidying?: Tidying;
   /** Set once production's rows are gone from partitions that no condition can name. */

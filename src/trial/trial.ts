@@ -1,14 +1,16 @@
 import type { TableInfo } from "../cluster/describe.js";
 import { StatementError } from "../cluster/session.js";
 import { CheckError } from "../errors.js";
-import { formatOf } from "../formats/index.js";
 import type { Script } from "../script/source.js";
 import { type Statement, writesRows } from "../script/statement.js";
-import type { MeasuredOutput } from "../writes/measurement.js";
+import { PastBudget } from "../writes/budget.js";
+import type { TrialResult } from "../writes/measurement.js";
 import type { Writer } from "../writes/writer.js";
 import { changeRows } from "./change.js";
 import { compact } from "./compact.js";
 import { addPartitions, alter, clear, create, drop, rename, runOnTwin } from "./ddl.js";
+import { JobSettings } from "./job-settings.js";
+import { lastingTables, lowerBoundOf, outputsOf, twinsOf } from "./outputs.js";
 import { Table } from "./table.js";
 import type { Workspace } from "./workspace.js";
 import { type Context, insert } from "./write.js";
@@ -17,54 +19,55 @@ import { type Context, insert } from "./write.js";
 export type Program = { path: string; sessions: Statement[][] } & Pick<Script, "clients" | "launchSettings" | "paths">;
 
 const QUEUE = /^(?:hiveconf:)?(?:tez\.queue\.name|mapreduce\.job\.queuename|mapred\.(?:job\.)?queue\.name)$/;
-/** Spark fixes these when it starts, and refuses them in a session. */
-const AT_LAUNCH = /^spark\.(?:executor|driver|dynamicAllocation|yarn|app|speculation|default)\b/;
 /** Already expanded on this side. */
 const VARIABLE = /^(?:hivevar:.*|(?:hiveconf:)?\w+)$/;
 
+type Trial = Required<Pick<TrialResult, "outputs" | "unapplied">> & {
+  twins: Map<string, TableInfo>;
+  leftOut: Statement[];
+};
+
 /** Runs the programs in order, in one workspace. The last is the job; those before it fill tables that it reads. */
-export async function runTrial(
-  programs: Program[],
-  workspace: Workspace,
-  writer: Writer,
-): Promise<{ outputs: MeasuredOutput[]; twins: Map<string, TableInfo>; leftOut: Statement[] }> {
+export async function runTrial(programs: Program[], workspace: Workspace, writer: Writer): Promise<Trial> {
   const all = programs.flatMap(({ sessions }) => sessions.flat());
   let leftOut: Statement[] = [];
+  let unapplied: Trial["unapplied"] = [];
   for (const program of programs) {
-    for (const meaning of workspace.permanent.values()) if (meaning instanceof Table) meaning.ledger.disown();
+    const isJob = program === programs.at(-1);
+    const settings = new JobSettings(program.launchSettings ?? [], program.sessions.length);
+    for (const [, table] of lastingTables(workspace)) table.ledger.disown();
     leftOut = [];
     for (const statements of program.sessions) {
+      settings.startSession();
       await workspace.site.inSession(async (hive) => {
+        const sparkServer = hive.dialect === "spark" ? await workspace.site.serverSettings(hive) : undefined;
         for (const statement of statements) {
           const later = all.slice(all.indexOf(statement) + 1);
-          const isReadLater = writesRows(statement) && later.some(writesRows);
-          const isUsedLater = writesRows(statement) && later.some((other) => mayUse(other, statement));
-          const setByJob = statements
-            .slice(0, statements.indexOf(statement))
-            .flatMap((earlier) => (earlier.form === "set" ? earlier.key.replace(/^hiveconf:/, "") : []));
-          const wasRun = await runStatement(statement, {
+          const isWrite = writesRows(statement);
+          const context = {
             hive,
             workspace,
             writer,
-            isReadLater,
-            isUsedLater,
-            setByJob,
-          }).catch((error) => {
-            throw located(error, statement, workspace, program === programs.at(-1) ? undefined : program.path);
+            isReadLater: isWrite && later.some(writesRows),
+            isUsedLater: isWrite && later.some((other) => mayUse(other, statement)),
+            setByJob: statements
+              .slice(0, statements.indexOf(statement))
+              .flatMap((earlier) => (earlier.form === "set" ? earlier.key.replace(/^hiveconf:/, "") : [])),
+            cores: isWrite ? settings.beforeWrite(sparkServer) : undefined,
+          };
+          const wasRun = await runStatement(statement, context, settings).catch((error) => {
+            if (error instanceof PastBudget && isJob)
+              error.outputs = lowerBoundOf(workspace, statement, error.atLeast, later);
+            throw located(error, statement, workspace, isJob ? undefined : program.path);
           });
           if (!wasRun) leftOut.push(statement);
         }
       });
-      workspace.temporary.clear();
+      workspace.endSession();
     }
+    unapplied = settings.unapplied;
   }
-  const outputs = [...workspace.permanent].flatMap(
-    ([name, meaning]) => (meaning instanceof Table && outputOf(name, meaning)) || [],
-  );
-  const twins = [...workspace.permanent].flatMap(([name, meaning]) =>
-    meaning instanceof Table ? [[name, meaning.twin] as const] : [],
-  );
-  return { outputs, twins: new Map(twins), leftOut };
+  return { outputs: outputsOf(workspace), twins: twinsOf(workspace), leftOut, unapplied };
 }
 
 /** A view or a new name would hide a later use, so each counts as one. */
@@ -73,21 +76,13 @@ function mayUse(later: Statement, { writes }: Statement): boolean {
   return isUse && later.reads.concat(later.writes).some((table) => writes.includes(table));
 }
 
-function outputOf(name: string, { ledger, twin, model, tidying }: Table): MeasuredOutput | undefined {
-  const output = ledger.output(name, twin.buckets?.count);
-  if (!output?.writing) return output;
-  const { settings, statement } = output.writing;
-  return { ...output, upkeep: tidying ?? formatOf(twin).upkeep(twin, settings, statement, model ?? twin) };
-}
-
 /** False if the statement was left out. */
-async function runStatement(statement: Statement, context: Context): Promise<boolean> {
+async function runStatement(statement: Statement, context: Context, settings: JobSettings): Promise<boolean> {
   const { hive, workspace, writer } = context;
   switch (statement.form) {
     case "set":
       if (VARIABLE.test(statement.key) || (workspace.site.settings.queue && QUEUE.test(statement.key))) break;
-      if (hive.dialect === "spark" && AT_LAUNCH.test(statement.key)) break;
-      await hive.run(statement.text);
+      await settings.set(hive, statement);
       break;
     case "use":
       // Table names are written out in full. Only a permanent function is still found through the current database.

@@ -19,6 +19,8 @@ import {
 } from "../script/statement.js";
 import type { Substitutes } from "../writes/writer.js";
 import { inlineQuery } from "./inline.js";
+import { LeftBehind } from "./left-behind.js";
+import { definedBy, keepsFiles, ownershipOf } from "./ownership.js";
 import { Table } from "./table.js";
 
 /** A table that the script touched, a view as its CREATE statement, or a name that it dropped. */
@@ -30,6 +32,8 @@ const MOST_NESTED_VIEWS = 40;
 export class Workspace {
   readonly permanent = new Map<string, Meaning>();
   readonly temporary = new Map<TableName, Meaning>();
+  /** Tables that have gone, and whose files production would keep. */
+  readonly leftBehind = new LeftBehind();
   /** The production name behind each scratch name, for messages. */
   readonly originals = new Map<TableName, string>();
   private readonly views = new Map<string, Readable>();
@@ -74,6 +78,7 @@ export class Workspace {
     const { files, scratch } = this.site;
     await createTwin(meaning, { hive, files, name: twin, marks: scratch.marks, allow: this.allow });
     const table = new Table(await describeCreated(hive, twin), meaning, meaning);
+    table.ownership = ownershipOf(meaning);
     this.permanent.set(name, table);
     return table;
   }
@@ -132,6 +137,13 @@ export class Workspace {
     return view;
   }
 
+  /** A temporary table's files go with its session's directory, unless it has a LOCATION. */
+  endSession(): void {
+    for (const meaning of this.temporary.values())
+      if (meaning instanceof Table && meaning.ownership?.outlivesSession) this.leftBehind.add(meaning);
+    this.temporary.clear();
+  }
+
   /** A view holds the columns that its tables had when it was created. */
   forgetViews(): void {
     this.views.clear();
@@ -169,6 +181,10 @@ export class Workspace {
     }
     const production = await this.site.describeProduction(hive, name);
     const table = new Table(await describeCreated(hive, twin), production);
+    const standing = production && ownershipOf(production);
+    // A schema file that leaves EXTERNAL out does not make production's table a managed one.
+    const isKept = standing && keepsFiles(standing, table.twin, await this.site.serverSettings(hive));
+    table.ownership = isKept ? standing : definedBy(statements, table.twin);
     this.permanent.set(name, table);
     return table;
   }

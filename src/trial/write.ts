@@ -16,13 +16,21 @@ import type { Workspace } from "./workspace.js";
 
 export type Context = { hive: Session; workspace: Workspace; writer: Writer } & Pick<
   WriteStep,
-  "isReadLater" | "isUsedLater" | "setByJob"
+  "isReadLater" | "isUsedLater" | "setByJob" | "cores"
 >;
 
 export const reachOf = ({ hive, workspace }: Context): Reach => ({ hive, files: workspace.site.files });
 
-export function stepOf(statement: Statement, { hive, workspace, isReadLater, isUsedLater, setByJob }: Context) {
-  return { hive, statement, isReadLater, isUsedLater, setByJob, newName: (hint: string) => workspace.newName(hint) };
+export function stepOf(statement: Statement, { hive, workspace, isReadLater, isUsedLater, setByJob, cores }: Context) {
+  return {
+    hive,
+    statement,
+    isReadLater,
+    isUsedLater,
+    setByJob,
+    cores,
+    newName: (hint: string) => workspace.newName(hint),
+  };
 }
 
 export async function insert(statement: Of<"insert">, context: Context): Promise<void> {
@@ -92,6 +100,8 @@ async function holderOf(path: string, { hive, workspace }: Context): Promise<Tab
   const properties = propertyList({ ...workspace.site.scratch.marks, "serialization.last.column.takes.rest": "true" });
   await hive.run(`${createPlainTable(hive, name)} (line string) STORED AS TEXTFILE TBLPROPERTIES (${properties})`);
   const table = new Table(await describeCreated(hive, name));
+  // The write replaces whatever a dropped table left there.
+  workspace.leftBehind.take(path);
   workspace.permanent.set(path, table);
   return table;
 }

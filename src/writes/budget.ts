@@ -1,39 +1,71 @@
 import { StatementError } from "../cluster/session.js";
 import { numberOf, type Settings, withSettings } from "../cluster/settings.js";
 import { CheckError } from "../errors.js";
+import { number } from "../words.js";
+import type { MeasuredOutput, PartitionFiles, Summary } from "./measurement.js";
 import type { Execution, WriteStep } from "./writer.js";
 
 const MOST_FILES = 20_000;
 const PARTITIONS_PER_TASK = "hive.exec.max.dynamic.partitions.pernode";
 
-export class TooManyFiles extends CheckError {
-  constructor() {
-    const advice =
-      "Production would write at least as many: have fewer tasks write each partition, or use a coarser key.";
-    super("unprojectable", `The trial was stopped, since it could write over ${MOST_FILES} files. ${advice}`);
+/** Stops a trial at a budget. Each caller that it passes adds what it knows of the files that production would write. */
+export class PastBudget extends CheckError {
+  /** The least that the stopped statement writes to its one target, if that was counted. */
+  atLeast?: PartitionFiles[];
+  /** The least that the whole job leaves. */
+  outputs: MeasuredOutput[] = [];
+  summary?: Summary;
+
+  constructor(reason: string) {
+    super("unprojectable", reason);
   }
 }
 
+export class TooManyFiles extends PastBudget {
+  constructor(atLeast?: PartitionFiles[]) {
+    const advice = "Have fewer tasks write each partition, or use a coarser key.";
+    super(`The trial was stopped, since it could write over ${number(MOST_FILES)} files. ${advice}`);
+    this.atLeast = atLeast;
+  }
+}
+
+export class TooManyKeys extends PastBudget {}
+
+/** Finds the least that a statement would write, without writing that many files. */
+export type Count = () => Promise<PartitionFiles[] | undefined>;
+
 /** Keeps a trial from causing the harm that it looks for. */
 export class FileBudget {
-  private left = MOST_FILES;
+  private spent = 0;
 
-  /** A task writes one file for each partition, so Hive's limit on a task's partitions bounds the files. */
-  async spend({ hive, run }: WriteStep, sql: string, writers: number, settings: Settings): Promise<Execution> {
+  get left(): number {
+    return MOST_FILES - this.spent;
+  }
+
+  charge(execution: Execution): Execution {
+    for (const { partitions } of execution.written.values())
+      for (const { files } of partitions) this.spent += files.length;
+    return execution;
+  }
+
+  /** On Hive. A task writes one file for each partition, so the limit on a task's partitions bounds the files. */
+  async spend(
+    { hive, run }: WriteStep,
+    sql: string,
+    writers: number,
+    settings: Settings,
+    count: Count,
+  ): Promise<Execution> {
     const affordable = Math.floor(this.left / Math.max(1, writers));
-    if (affordable < 1) throw new TooManyFiles();
+    if (affordable < 1) throw new TooManyFiles(await count());
     const isTighter = affordable < numberOf(settings, PARTITIONS_PER_TASK);
     try {
-      const execution = await withSettings(hive, settings, isTighter ? { [PARTITIONS_PER_TASK]: affordable } : {}, () =>
-        run(sql),
-      );
-      for (const { partitions } of execution.written.values())
-        for (const { files } of partitions) this.left -= files.length;
-      return execution;
+      const limit = isTighter ? { [PARTITIONS_PER_TASK]: affordable } : undefined;
+      return this.charge(await withSettings(hive, settings, limit ?? {}, () => run(sql)));
     } catch (error) {
       const wasStopped =
         isTighter && error instanceof StatementError && /20004|too many dynamic partitions/.test(error.message);
-      throw wasStopped ? new TooManyFiles() : error;
+      throw wasStopped ? new TooManyFiles(await count()) : error;
     }
   }
 }

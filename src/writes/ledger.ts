@@ -15,7 +15,7 @@ export type PartitionWrite = {
   paths: string[];
 };
 
-export type TargetWrite = Pick<MeasuredOutput, "writers" | "writing"> & { partitions: PartitionWrite[] };
+export type TargetWrite = Pick<MeasuredOutput, "writers" | "writing" | "thin"> & { partitions: PartitionWrite[] };
 
 export const measuredFiles = ({ values, spec, files }: NewFiles): PartitionWrite => ({
   values,
@@ -27,7 +27,11 @@ export const measuredFiles = ({ values, spec, files }: NewFiles): PartitionWrite
 /** Whether something applies to the partition with these values. */
 export type Coverage = (values: string[]) => boolean;
 
-type Entry = PartitionWrite & Pick<MeasuredOutput, "line" | "writers" | "writing">;
+type Entry = PartitionWrite &
+  Pick<MeasuredOutput, "line" | "writers" | "writing" | "thin"> & {
+    /** Production keeps the files, although their partition or table was dropped. The twin no longer has them. */
+    isDetached?: true;
+  };
 
 /** What a job has written to one table, and has not cleared since. */
 export class Ledger {
@@ -35,9 +39,11 @@ export class Ledger {
   private cleared: Coverage[] = [];
   private entries: Entry[] = [];
   private firstLine?: number;
+  private hadFiles = false;
 
   add(line: number, { partitions, ...how }: TargetWrite = { partitions: [] }): void {
     this.firstLine ??= line;
+    this.hadFiles ||= partitions.length > 0;
     this.entries = this.entries.concat(partitions.map((partition) => ({ ...partition, ...how, line })));
   }
 
@@ -49,14 +55,30 @@ export class Ledger {
     return this.cleared.length > 0;
   }
 
-  remove(isGone: (partition: PartitionWrite) => boolean): void {
+  remove(isGone: (partition: Entry) => boolean): void {
     this.entries = this.entries.filter((entry) => !isGone(entry));
+  }
+
+  detach(isDropped: (partition: PartitionWrite) => boolean): void {
+    this.entries = this.entries.map((entry) => (isDropped(entry) ? { ...entry, isDetached: true } : entry));
+  }
+
+  /** Takes over the files that a dropped table left in this one's directory. */
+  inherit({ entries, firstLine, hadFiles }: Ledger): void {
+    this.firstLine ??= firstLine;
+    this.hadFiles ||= hadFiles;
+    this.entries = [...entries.map((entry): Entry => ({ ...entry, isDetached: true })), ...this.entries];
+  }
+
+  /** Whether the job wrote files, and then removed them all. */
+  get wasEmptied(): boolean {
+    return this.hadFiles && this.entries.length === 0;
   }
 
   /** Forgets the files that a later statement has rewritten. A projection's are never rewritten. */
   keepOnly(live: ReadonlySet<string>): void {
     this.entries = this.entries.flatMap((entry) => {
-      if (entry.extremes) return entry;
+      if (entry.extremes || entry.isDetached) return entry;
       const isLive = (_: unknown, index: number): boolean => live.has(entry.paths[index] ?? "");
       return entry.paths.some(isLive)
         ? { ...entry, sizes: entry.sizes.filter(isLive), paths: entry.paths.filter(isLive) }
@@ -72,6 +94,7 @@ export class Ledger {
   disown(): void {
     this.entries = [];
     this.firstLine = undefined;
+    this.hadFiles = false;
     this.cleared = [];
   }
 
@@ -86,22 +109,32 @@ export class Ledger {
       table,
       line,
       appends: this.entries.some(({ values, replaces }) => !replaces && !this.cleared.some((covers) => covers(values))),
-      partitions: this.bySpec(({ sizes }) => sizes),
-      extremes: edges?.map((_, edge) => this.bySpec(({ sizes, extremes }) => extremes?.[edge] ?? sizes)),
+      partitions: bySpec(this.entries, ({ sizes }) => sizes),
+      extremes: edges?.map((_, edge) => bySpec(this.entries, ({ sizes, extremes }) => extremes?.[edge] ?? sizes)),
       writers,
       writing,
       buckets,
+      thin: this.thin(),
     };
   }
 
-  private bySpec(sizesOf: (entry: Entry) => number[]): PartitionFiles[] {
-    const partitions = new Map<string, PartitionFiles>();
-    for (const entry of this.entries) {
-      const { spec, estimated } = entry;
-      const earlier = partitions.get(spec);
-      const sizes = (earlier?.sizes ?? []).concat(sizesOf(entry));
-      if (sizes.length > 0) partitions.set(spec, { ...earlier, spec, sizes, ...(estimated && { estimated }) });
-    }
-    return [...partitions.values()].sort((a, b) => (a.spec < b.spec ? -1 : 1));
+  /** Where a write's sample was too thin, its ceiling stands in for its files. */
+  private thin(): MeasuredOutput["thin"] {
+    const ceilings = [...new Set(this.entries.flatMap(({ thin }) => thin ?? []))].map(({ ceiling }) => ceiling);
+    if (ceilings.length === 0) return undefined;
+    if (ceilings.includes(undefined)) return {};
+    const all = [...this.entries.filter(({ thin }) => !thin), ...ceilings.flatMap((ceiling) => ceiling ?? [])];
+    return { ceiling: bySpec(all, ({ sizes }) => sizes) };
   }
+}
+
+function bySpec<Files extends PartitionFiles>(entries: Files[], sizesOf: (entry: Files) => number[]): PartitionFiles[] {
+  const partitions = new Map<string, PartitionFiles>();
+  for (const entry of entries) {
+    const { spec, estimated } = entry;
+    const earlier = partitions.get(spec);
+    const sizes = (earlier?.sizes ?? []).concat(sizesOf(entry));
+    if (sizes.length > 0) partitions.set(spec, { ...earlier, spec, sizes, ...(estimated && { estimated }) });
+  }
+  return [...partitions.values()].sort((a, b) => (a.spec < b.spec ? -1 : 1));
 }

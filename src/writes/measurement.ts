@@ -42,6 +42,18 @@ export type MeasuredOutput = {
   /** Set once `partitions` are as they will stand after all runs. */
   tidiedBy?: string;
   writing?: Writing;
+  /** Its sample had too few rows to count files by. `ceiling` is the most that its writers could leave, if known. */
+  thin?: { ceiling?: PartitionFiles[] };
+};
+
+/** A setting of the job's that its trial ran without. */
+export type UnappliedSetting = {
+  key: string;
+  /** One, unless it differs between the job's writes. They may be secrets. */
+  values: string[];
+  decidesFiles: boolean;
+  /** The server's reason, if it is this account that may not set it. */
+  refusal?: string;
 };
 
 /** What a miniature held of one source. */
@@ -68,6 +80,9 @@ export type TrialResult = {
   coverage: SampleCoverage[];
   /** Sentences for "How this was measured": statements left out, the partition chosen, files seen on the sample. */
   notes: string[];
+  unapplied?: UnappliedSetting[];
+  /** Set if the trial was stopped at a budget. `outputs` are then a lower bound, and some may be missing. */
+  pastBudget?: Problem;
 };
 
 /** What a method says of its own work. */

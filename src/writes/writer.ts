@@ -35,6 +35,8 @@ export type WriteStep = {
   /** Whether a later statement does read or change it. */
   isUsedLater: boolean;
   setByJob: string[];
+  /** On Spark: the cores that the job's own launch settings give it. */
+  cores?: number;
   /** For a view of its own. */
   newName(hint: string): TableName;
   sql(substitutes?: Substitutes): Promise<string>;

@@ -58,9 +58,31 @@ test("a partition on a file system that WebHDFS does not serve is not taken for 
     INSERT INTO tiered.words PARTITION (word = 'hot') VALUES (1);
     ALTER TABLE tiered.words ADD PARTITION (word = 'cold') LOCATION '${elsewhere}/data/cold'; dfs -rm -r /data/cold`);
   const unknown = expect.stringContaining("on another file system");
-  const { jobs } = await checkJobs({ job: JOB.replace("prod.words", "tiered.words") });
-  expect(jobs.job).toMatchObject({ verdict: "not-checked", reason: unknown });
+  await sql(`CREATE EXTERNAL TABLE tiered.same_path (id int, word string) LOCATION '${elsewhere}/data/outside'`);
+  const { jobs } = await checkJobs({
+    missing: JOB.replace("prod.words", "tiered.words"),
+    present: JOB.replace("prod.words", "tiered.same_path"),
+  });
+  for (const job of [jobs.missing, jobs.present])
+    expect(job).toMatchObject({ verdict: "not-checked", reason: unknown });
   expect(await writegate(["audit", "tiered.words"])).toMatchObject({ code: 2, stdout: unknown });
+});
+
+test("a source on another mount of ViewFS is found through the mount table, or is not run", async () => {
+  const mounts = {
+    "fs.viewfs.mounttable.federated.link./near": "hdfs://sandbox/data",
+    "fs.viewfs.mounttable.federated.link./far": `${elsewhere}/data`,
+  };
+  const url = `${hive.url}?${Object.entries(mounts)
+    .map((pair) => pair.join("="))
+    .join(";")}`;
+  const create = (mount) => `CREATE EXTERNAL TABLE tiered.${mount} (id int, word string)
+    ROW FORMAT DELIMITED FIELDS TERMINATED BY '\\t' LOCATION 'viewfs://federated/${mount}/outside';`;
+  await sql(`CREATE DATABASE IF NOT EXISTS tiered; ${create("near")} ${create("far")}`, mounts);
+  const scripts = { near: JOB.replace("prod.words", "tiered.near"), far: JOB.replace("prod.words", "tiered.far") };
+  const { jobs } = await checkJobs(scripts, { hive: { ...hive, url }, sample: { maxScan: "10B" } });
+  expect(jobs.near.reason).toMatch(/It reads \d+ B, and a check may scan/);
+  expect(jobs.far.reason).toContain("on another file system");
 });
 
 test("doctor asks a silent WebHDFS about one database only", async () => {
