@@ -83,19 +83,19 @@ test("a key past the budget fails on a lower bound, and a thin sample decides no
   const from = "FROM ods.orders WHERE dt = '2026-03-01'";
   // No plan shows that this keeps so few rows, so the sample cannot allow for it.
   const rare = `SET mapred.reduce.tasks=16; INSERT OVERWRITE TABLE prod.outside
-    SELECT order_id, note ${from} AND rand(7) < 0.0002 DISTRIBUTE BY order_id`;
+    SELECT order_id, note ${from} AND rand(7) < 0.0002 DISTRIBUTE BY length(note)`;
   const keys = `${MANY_PARTITIONS} ${SPREAD} SELECT 1, order_id ${from}`;
   const { jobs } = await checkJobs(
     { keys, rare, rare_and_large: rare },
     {
-      jobs: [
-        { files: "*.hql" },
-        { files: "rare_and_large.hql", limits: { toleratedFiles: 14 }, sample: { wholeUpTo: "1MB", maxSize: "4MB" } },
-      ],
+      jobs: [{ files: "*.hql" }, { files: "rare_and_large.hql", sample: { wholeUpTo: "1MB", maxSize: "4MB" } }],
     },
     ["--sample", "--no-fix"],
   );
   expect(jobs.keys).toMatchObject({ verdict: "fail", lowerBound: true, findings: [{ rule: "tiny-partitions" }] });
-  expect(jobs.rare).toMatchObject({ verdict: "fail", method: "whole" });
-  expect(jobs.rare_and_large.verdict).not.toBe("pass");
+  expect(jobs.rare).toMatchObject({ verdict: "pass", method: "whole" });
+  expect(jobs.rare_and_large).toMatchObject({
+    verdict: "not-checked",
+    reason: expect.stringContaining("Too few rows"),
+  });
 });

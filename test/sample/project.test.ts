@@ -18,7 +18,7 @@ function projected(keys, more = {}) {
   const observed = keys
     .filter(([, , rows]) => rows.length > 0)
     .map(([name, , rows]) => ({ values: [name], paths: [], rows, sizes: rows.map(bytesOf) }));
-  const { partitions, doubt } = project({
+  const { partitions, doubt, thin } = project({
     columns: [{ name: "key", type: "string" }],
     curve: [10, 100, 1000, 4000].map((rows) => ({ rows, bytes: bytesOf(rows) })),
     writers: 8,
@@ -28,7 +28,11 @@ function projected(keys, more = {}) {
     ...more,
     weights: { ...weights, ...more.weights },
   });
-  return { doubt, ...Object.fromEntries(partitions.map((partition) => [partition.values[0], partition])) };
+  return {
+    doubt,
+    thinness: thin,
+    ...Object.fromEntries(partitions.map((partition) => [partition.values[0], partition])),
+  };
 }
 
 const hot = ["hot", 800_000, Array(8).fill(500)];
@@ -82,6 +86,13 @@ test("a LIMIT caps the rows", () => {
 test("a sample with next to no output asks for a thicker one", () => {
   expect(projected([["hot", 800_000, [30]]]).doubt).toBe("thin");
   expect(projected([hot]).doubt).toBeUndefined();
+});
+
+test("a thin sample's ceiling is a file from every writer, unless enough rows show that fewer write", () => {
+  const ceiling = (rows, more) => projected([["hot", 800_000, rows]], more).thinness.ceiling?.[0].sizes.length;
+  expect([ceiling([2, 1]), ceiling([30]), ceiling([2, 1], { writerRatio: [1, 1, 2] })]).toEqual([8, 1, 16]);
+  expect(ceiling([2, 1], { weights: { expected: undefined } })).toBeUndefined();
+  expect(projected([hot]).thinness).toBeUndefined();
 });
 
 test("a merge is judged on production's sizes, not on the sample's", () => {
