@@ -1,8 +1,9 @@
 // Spark has no limit on the files of a task, so the files of a write are counted by a query before it runs.
 import { partitionKeys } from "../cluster/describe.js";
-import { StatementError } from "../cluster/session.js";
-import { numberOf, type Settings, withSettings } from "../cluster/settings.js";
+import { type Session, StatementError } from "../cluster/session.js";
+import { numberOf, type Settings } from "../cluster/settings.js";
 import { formatNamed } from "../formats/index.js";
+import { total } from "../numbers.js";
 import { nodesIn } from "../plan/spark-plan.js";
 import { quoteIdentifier, quoteString } from "../script/quote.js";
 import { type FileBudget, TooManyFiles } from "../writes/budget.js";
@@ -15,7 +16,8 @@ import type { Studied } from "./spark-study.js";
 type Key = { name: string; value: string };
 type Layout = { keys: Key[]; isDynamic: boolean; shufflesRows: boolean; rowsPerFile?: number };
 
-const UNCOALESCED = { "spark.sql.adaptive.coalescePartitions.enabled": false };
+/** Leaves room for the error of `approx_count_distinct`. */
+const MARGIN = 1.25;
 const TASK_COUNTS = [
   "spark.sql.shuffle.partitions",
   "spark.sql.leafNodeDefaultParallelism",
@@ -31,54 +33,58 @@ export async function runWithinBudget(
   if (budget.left < 1) throw new TooManyFiles();
   const parts = await dissect(step, sql);
   const layout = parts && layoutOf(step, parts, settings);
-  const hasManyTasks = mostTasks(studied, settings) > budget.left;
+  const tasks = mostTasks(studied, settings);
   if (!parts || !layout) {
-    if (hasManyTasks) throw new TooManyFiles();
-  } else if (layout.isDynamic || layout.rowsPerFile || hasManyTasks) {
-    const isPast = async (): Promise<boolean> => {
-      const { rows } = await step.hive.run(`SELECT sum(files) FROM (${filesQuery(parts, layout, "0")}) partitions`);
-      return Number(rows[0]?.[0]) > budget.left;
-    };
-    // This reads only the keys, so it is cheap. It would also shuffle less, so its tasks must not be joined by size.
-    const mayBePast = await withSettings(step.hive, settings, UNCOALESCED, isPast).catch((error: unknown) => {
-      // The statement's own run then says what is wrong with it.
-      if (!(error instanceof StatementError && error.phase === "compile")) throw error;
-    });
-    if (mayBePast) await requireCounted(step, parts, layout, budget, rate);
+    if (tasks > budget.left) throw new TooManyFiles();
+  } else if (layout.isDynamic || layout.rowsPerFile || tasks > budget.left) {
+    const most = await mostFiles(step.hive, parts, layout, studied.hasShuffle ? tasks : 1);
+    const { rows = [] } = most * MARGIN > budget.left ? await step.hive.run(filesQuery(parts, layout)) : {};
+    const names = layout.keys.map(({ name }) => name);
+    if (total(rows.map(([files]) => Number(files))) > budget.left)
+      throw new TooManyFiles(partitionsCounted(rows, names, () => 1 / rate));
   }
   return budget.charge(await step.run(sql));
 }
 
-async function requireCounted(
-  { hive }: WriteStep,
-  parts: Dissected,
-  layout: Layout,
-  budget: FileBudget,
-  rate: number,
-): Promise<void> {
-  // A row as text is about as large as any format stores it, so files are not taken for smaller than they are.
-  const query = filesQuery(parts, layout, "octet_length(cast(struct(*) AS string))");
-  const { rows } = await hive.run(`${query} LIMIT ${MOST_COUNTED}`);
-  if (rows.reduce((sum, [files]) => sum + Number(files), 0) <= budget.left) return;
-  const names = layout.keys.map(({ name }) => name);
-  throw new TooManyFiles(partitionsCounted(rows, names, () => 1 / rate));
+/**
+ * A cheap upper bound, since it reads only the keys. A shuffle of so few columns gets fewer tasks than the statement's
+ * would, so each of `shuffleTasks` is taken to reach each partition.
+ */
+async function mostFiles(spark: Session, parts: Dissected, layout: Layout, shuffleTasks: number): Promise<number> {
+  const distinct = (columns: string[]): string => `approx_count_distinct(xxhash64(${columns.join(", ")}))`;
+  const keys = keyNames(layout);
+  const query = `SELECT count(*), ${distinct(["0", ...keys])}, ${distinct(["task", ...keys])} FROM ${tagged(parts, layout)}`;
+  const result = await spark.run(query).catch((error: unknown) => {
+    // The statement's own run then says what is wrong with it.
+    if (!(error instanceof StatementError && error.phase === "compile")) throw error;
+  });
+  const [rows = 0, partitions = 0, pairs = 0] = result?.rows[0]?.map(Number) ?? [];
+  const opened = layout.shufflesRows ? partitions : Math.max(pairs, partitions * shuffleTasks);
+  return Math.min(rows, opened + rows / (layout.rowsPerFile ?? Infinity));
 }
 
 /** Gives each partition's files, bytes and values. */
-function filesQuery(
-  { before, after, columns }: Dissected,
-  { keys, shufflesRows, rowsPerFile }: Layout,
-  bytes: string,
-): string {
+function filesQuery(parts: Dissected, layout: Layout): string {
+  const keys = keyNames(layout);
+  const files = layout.rowsPerFile ? `ceil(count(*) / ${layout.rowsPerFile})` : "1";
+  const byTask = `SELECT ${[`${files} AS files`, "sum(bytes) AS bytes", ...keys].join(", ")}
+    FROM ${tagged(parts, layout)} GROUP BY ${["task", ...keys].join(", ")}`;
+  return `SELECT ${["sum(files)", "sum(bytes)", ...keys].join(", ")} FROM (${byTask}) tasks
+    ${keys.length > 0 ? `GROUP BY ${keys.join(", ")}` : ""} LIMIT ${MOST_COUNTED}`;
+}
+
+const keyNames = ({ keys }: Layout): string[] => keys.map((_, index) => `key${index}`);
+
+/** Each row's task, size and partition. Its size as text is about the most that any format would store. */
+function tagged({ before, after, columns }: Dissected, { keys, shufflesRows }: Layout): string {
   const query = /^(?:WITH|VALUES|\()/i.test(after) ? `${before} SELECT * FROM (${after}\n) own` : `${before} ${after}`;
   const renamed = columns ? `(${columns.map(({ name }) => quoteIdentifier(name)).join(", ")})` : "";
-  const names = keys.map((_, index) => `key${index}`);
-  const values = keys.map(({ value }, index) => `cast(${value} AS string) AS ${names[index]}`);
-  const selected = [`${shufflesRows ? "0" : "spark_partition_id()"} AS task`, `${bytes} AS bytes`, ...values];
-  const byTask = `SELECT ${[rowsPerFile ? `ceil(count(*) / ${rowsPerFile}) AS files` : "1 AS files", "sum(bytes) AS bytes", ...names].join(", ")}
-    FROM (SELECT ${selected.join(", ")} FROM (${query}\n) written${renamed}) tagged GROUP BY ${["task", ...names].join(", ")}`;
-  return `SELECT ${["sum(files) AS files", "sum(bytes) AS bytes", ...names].join(", ")} FROM (${byTask}) tasks
-    ${names.length > 0 ? `GROUP BY ${names.join(", ")}` : ""}`;
+  const selected = [
+    `${shufflesRows ? "0" : "spark_partition_id()"} AS task`,
+    "octet_length(cast(struct(*) AS string)) AS bytes",
+    ...keys.map(({ value }, index) => `cast(${value} AS string) AS key${index}`),
+  ];
+  return `(SELECT ${selected.join(", ")} FROM (${query}\n) written${renamed}) tagged`;
 }
 
 function layoutOf({ statement }: WriteStep, { twin, create = "", fixed }: Dissected, settings: Settings): Layout {

@@ -73,8 +73,7 @@ test("a job past the file budget is counted, not run, and fails unless its files
     writers: `WITH source AS (SELECT * FROM ods.visits) INSERT OVERWRITE prod.hive PARTITION (country)
       ${rows.replace("SELECT", "SELECT /*+ REPARTITION(60, visitor) */").replace("ods.visits", "source")}`,
     keys: "CREATE TABLE ice.plain.keys USING iceberg PARTITIONED BY (id) AS SELECT * FROM ods.visits",
-    rolled:
-      "SET spark.sql.files.maxRecordsPerFile=1; INSERT INTO plain.parts PARTITION (c = 'a') SELECT id FROM ods.visits",
+    rolled: "CREATE TABLE plain.rolled USING parquet OPTIONS (maxRecordsPerFile 1) AS SELECT * FROM ods.visits",
     dropped:
       "CREATE TABLE plain.gone USING parquet PARTITIONED BY (id) AS SELECT * FROM ods.visits; DROP TABLE plain.gone",
   });
