@@ -41,7 +41,7 @@ export type Format = {
   /** Whether a job's DROP TABLE leaves the files, if that does not just follow from the table being external. */
   dropKeepsFiles?(isExternal: boolean, hasPurge: boolean): boolean;
   /** Whether it shuffles a query's rows before it writes them, so that the query's tasks are not its writers. */
-  shufflesRows?(properties: TableInfo["properties"], settings: Settings): boolean;
+  shufflesRows?(properties: TableInfo["properties"], settings: Settings, isPartitioned: boolean): boolean;
   /** `model` has the properties of production's table, and `writer` is the job's statement. */
   upkeep(table: TableInfo, settings: Settings, writer: Statement, model: TableInfo): Upkeep;
   /** What the job's own compaction would do after each run. Undefined if it joins no files. */

@@ -50,8 +50,9 @@ export const iceberg: Format = {
   },
   drop: plain.drop,
   dropKeepsFiles: (_, hasPurge) => !hasPurge,
-  shufflesRows: (properties, settings) =>
-    (settings["spark.sql.iceberg.distribution-mode"] ?? properties[MODE]) !== "none",
+  shufflesRows: (properties, settings, isPartitioned) =>
+    (settings["spark.sql.iceberg.distribution-mode"] ?? properties[MODE] ?? (isPartitioned ? "hash" : "none")) !==
+    "none",
   upkeep: () => ({ lacking: "A scheduled `CALL system.rewrite_data_files` would." }),
   compaction(table, { procedure, options }) {
     if (procedure !== "rewrite_data_files") return undefined;

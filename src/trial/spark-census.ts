@@ -1,20 +1,14 @@
 // Spark has no limit on the files of a task, so the files of a write are counted by a query before it runs.
-import { partitionKeys } from "../cluster/describe.js";
 import { type Session, StatementError } from "../cluster/session.js";
-import { numberOf, type Settings } from "../cluster/settings.js";
-import { formatNamed } from "../formats/index.js";
+import { isOn, numberOf, type Settings } from "../cluster/settings.js";
 import { total } from "../numbers.js";
 import { nodesIn } from "../plan/spark-plan.js";
-import { quoteIdentifier, quoteString } from "../script/quote.js";
+import { quoteIdentifier } from "../script/quote.js";
 import { type FileBudget, TooManyFiles } from "../writes/budget.js";
 import { type Dissected, dissect, MOST_COUNTED, partitionsCounted } from "../writes/census.js";
 import type { Execution, WriteStep } from "../writes/writer.js";
-import { propertiesIn } from "./ownership.js";
+import { type Layout, layoutOf } from "./spark-layout.js";
 import type { Studied } from "./spark-study.js";
-
-/** `value` is SQL. */
-type Key = { name: string; value: string };
-type Layout = { keys: Key[]; isDynamic: boolean; shufflesRows: boolean; rowsPerFile?: number };
 
 /** Leaves room for the error of `approx_count_distinct`. */
 const MARGIN = 1.25;
@@ -35,7 +29,10 @@ export async function runWithinBudget(
   const layout = parts && layoutOf(step, parts, settings);
   const tasks = mostTasks(studied, settings);
   if (!parts || !layout) {
-    if (tasks > budget.left) throw new TooManyFiles();
+    const isCoalesced =
+      isOn(settings, "spark.sql.adaptive.enabled") && isOn(settings, "spark.sql.adaptive.coalescePartitions.enabled");
+    if (mostTasks({ ...studied, hasShuffle: studied.hasShuffle && !isCoalesced }, settings) > budget.left)
+      throw new TooManyFiles();
   } else if (layout.isDynamic || layout.rowsPerFile || tasks > budget.left) {
     const most = await mostFiles(step.hive, parts, layout, studied.hasShuffle ? tasks : 1);
     const { rows = [] } = most * MARGIN > budget.left ? await step.hive.run(filesQuery(parts, layout)) : {};
@@ -87,50 +84,10 @@ function tagged({ before, after, columns }: Dissected, { keys, shufflesRows }: L
   return `(SELECT ${selected.join(", ")} FROM (${query}\n) written${renamed}) tagged`;
 }
 
-function layoutOf({ statement }: WriteStep, { twin, create = "", fixed }: Dissected, settings: Settings): Layout {
-  const declared = /\bPARTITIONED\s+BY\s*\(((?:[^()]|\([^()]*\))*)\)/i
-    .exec(create)?.[1]
-    ?.match(/(?:[^,(]|\([^)]*\))+/g);
-  const terms = twin
-    ? partitionKeys(twin).map(({ name }, index) => ({
-        name,
-        expression: twin.spark?.transforms[index]?.expression ?? name,
-      }))
-    : (declared ?? []).map((text) => ({
-        name: text.replace(/\W+/g, " ").trim().replaceAll(" ", "_"),
-        expression: text.trim(),
-      }));
-  const keys = terms.flatMap(({ name, expression }) => {
-    const value = name in fixed ? quoteString(fixed[name] ?? "") : keyValue(expression);
-    return value ? { name, value } : [];
-  });
-  const format = formatNamed(twin?.spark?.provider ?? (statement.form === "create-table" ? statement.provider : ""));
-  const own = Number(twin?.serdeProperties.maxRecordsPerFile ?? /maxRecordsPerFile\W+(\d+)/i.exec(create)?.[1]);
-  const rowsPerFile = own || numberOf(settings, "spark.sql.files.maxRecordsPerFile");
-  return {
-    keys,
-    isDynamic: keys.some(({ name }) => !(name in fixed)),
-    shufflesRows:
-      !!format?.shufflesRows?.(twin?.properties ?? propertiesIn(statement), settings) &&
-      (keys.length > 0 || format.name !== "Iceberg"),
-    rowsPerFile: rowsPerFile > 0 && (!format || format.name === "Delta") ? rowsPerFile : undefined,
-  };
-}
-
-/** SQL with about as many values as a partition column or transform. Leaving one out only lowers the count. */
-function keyValue(expression: string): string | undefined {
-  const [, kind = "", list = ""] = /^(\w+)\s*\((.*)\)$/s.exec(expression) ?? [];
-  if (!kind) return quoteIdentifier(expression.replaceAll("`", ""));
-  const [column, count] = [/[a-z_]\w*/i.exec(list)?.[0] ?? "", /\b\d+\b/.exec(list)?.[0]];
-  const unit = /^(year|month|day|hour)s?$/i.exec(kind)?.[1];
-  if (unit) return `date_trunc('${unit}', ${quoteIdentifier(column)})`;
-  return /^bucket$/i.test(kind) ? `pmod(hash(${quoteIdentifier(column)}), ${count})` : undefined;
-}
-
 /** The most tasks that any stage of the plan is likely to have. */
 function mostTasks({ query, bytes, hasShuffle }: Studied, settings: Settings): number {
   const asked = (query ? nodesIn(query) : []).flatMap(({ kind, text }) =>
-    /^(?:Repartition|Rebalance|Range)/.test(kind) ? Number(/(\d+)(?:, true|, false|\)\))?$/.exec(text)?.[1] ?? 0) : [],
+    /^(?:Repartition|Range)/.test(kind) ? Number(/(\d+)(?:, true|, false|\)\))?$/.exec(text)?.[1] ?? 0) : [],
   );
   const configured = TASK_COUNTS.slice(hasShuffle ? 0 : 1).map((key) => numberOf(settings, key) || 0);
   return Math.max(
