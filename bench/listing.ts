@@ -4,7 +4,7 @@ import { spawnSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { WebHdfs } from "../src/cluster/webhdfs.js";
+import { WebHdfs } from "../src/cluster/storage/webhdfs.js";
 import { dataFolder } from "../src/sandbox/folders.js";
 import { hive4, install } from "../src/sandbox/install.js";
 import { javaTool } from "../src/sandbox/java.js";

@@ -1,11 +1,12 @@
 import { getInput, saveState } from "@actions/core";
-import { CONFIG_NAME } from "./changes/project.js";
-import { check, type OpenRun } from "./commands/check.js";
+import { check } from "./check/check.js";
+import type { OpenRun } from "./check/options.js";
 import { abortOnSignals, failUntilDecided, reportBug, terminal } from "./commands/process.js";
 import { CheckError } from "./errors.js";
 import { actionConnection, OPEN_RUN } from "./github/inputs.js";
 import { publish } from "./github/publish.js";
 import { scopeOfEvent } from "./github/scope.js";
+import { CONFIG_NAME } from "./jobs/repository.js";
 import type { Result } from "./rules/result.js";
 import { nothingChecked } from "./rules/verdict.js";
 

@@ -2,7 +2,7 @@
 import { parseArgs } from "node:util";
 import { Argument, Command, CommanderError, InvalidArgumentError, Option } from "commander";
 import manifest from "../package.json" with { type: "json" };
-import { check } from "./commands/check.js";
+import { check } from "./check/check.js";
 import { examplesOf } from "./commands/examples.js";
 import { deliver, deliverAs, FORMATS } from "./commands/output.js";
 import { abortOnSignals, failUntilDecided, reportBug, terminal } from "./commands/process.js";

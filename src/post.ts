@@ -1,6 +1,6 @@
 // The Action's post step. It drops what a cancelled or killed check left, and never fails the workflow.
 import { getState } from "@actions/core";
-import type { OpenRun } from "./commands/check.js";
+import type { OpenRun } from "./check/options.js";
 import { reportBug, terminal } from "./commands/process.js";
 import { withoutSecrets } from "./config/connection.js";
 import { CheckError } from "./errors.js";

@@ -1,16 +1,14 @@
 // What a table holds now. Nothing here writes.
-import type { TableInfo } from "../cluster/describe.js";
-import { type DataFile, type Lister, totalBytes } from "../cluster/files.js";
-import { specOf, valuesInPath } from "../cluster/partitions.js";
-import type { Session } from "../cluster/session.js";
-import { listBeside } from "../cluster/storage.js";
-import { isTransactional } from "../formats/acid.js";
-import { liveFiles } from "../formats/acid-files.js";
-import { formatOf } from "../formats/index.js";
+
+import type { Session } from "../backends/live/dialect.js";
+import { byPartition, liveFilesOf } from "../backends/live/formats/live-files.js";
+import { listBeside } from "../cluster/storage/storage.js";
+import { type DataFile, type Lister, totalBytes } from "../model/files.js";
+import type { TableInfo } from "../model/table.js";
 import { grouped } from "../numbers.js";
-import { quoteTable } from "../script/quote.js";
-import { byPartition, liveFilesOf } from "../trial/new-files.js";
-import { locatedOnHive, locatedOnSpark, type Place } from "./locations.js";
+import { specOf, valuesInPath } from "../sql/partitions.js";
+import { quoteTable } from "../sql/quote.js";
+import { locatedByFiles, locatedInBulk, type Place } from "./locations.js";
 import { latestDays, writtenWithin } from "./recent.js";
 
 export type StoredPartition = Place & { files: DataFile[] };
@@ -18,19 +16,21 @@ export type Orphan = { location: string; files: number; bytes: number };
 export type Inventory = { table: TableInfo; partitions: StoredPartition[]; orphans: Orphan[] };
 
 /**
- * With `days`, it holds the latest so many days of the key, and on Hive nothing else is listed. If the key has no date,
+ * With `days`, it holds the latest so many days of the key, and where partitions can be located in bulk,
+ * nothing else is listed. If the key has no date,
  * it holds the partitions that were written in those days.
  */
 export async function inventoryOf(
-  hive: Session,
+  session: Session,
   system: Lister,
   table: TableInfo,
   days: number | undefined,
   now: number,
 ): Promise<Inventory> {
-  const format = formatOf(table);
+  const { dialect } = session;
+  const format = dialect.formatOf(table);
   if (format.hasMetadata) {
-    const live = (await format.liveFiles(table, { hive, files: system })) ?? [];
+    const live = (await format.liveFiles(table, { session, files: system })) ?? [];
     const partitions = byPartition(table, await dated(live, system, table, now)).map((partition) => ({
       ...partition,
       location: table.location,
@@ -39,11 +39,11 @@ export async function inventoryOf(
       days === undefined ? partitions : (latestDays(partitions, days) ?? writtenWithin(partitions, days, now));
     return { table, partitions: recent, orphans: [] };
   }
-  const all = await placesOf(hive, table);
+  const all = await placesOf(session, table);
   const recent = days === undefined ? undefined : latestDays(all, days);
-  const [own, placesOnHive] = await Promise.all([
-    recent && !table.spark ? undefined : system.list(table.location),
-    table.spark ? undefined : locatedOnHive(hive, table, recent ?? all, !recent),
+  const [own, inBulk] = await Promise.all([
+    recent && dialect.partitionLocations ? undefined : system.list(table.location),
+    locatedInBulk(session, table, recent ?? all, !recent),
   ]);
   const depth = table.partitionColumns.length;
   const directoryOf = ({ path }: DataFile): string =>
@@ -51,21 +51,20 @@ export async function inventoryOf(
   const directories = new Map(
     grouped(own ?? [], directoryOf).map((files) => [directoryOf(files[0] as DataFile), files]),
   );
-  const places = placesOnHive ?? (await locatedOnSpark(hive, table, recent ?? all, all, new Set(directories.keys())));
+  const places = inBulk ?? (await locatedByFiles(session, table, recent ?? all, all, new Set(directories.keys())));
 
   const partitions = await Promise.all(
     places.map(async (place): Promise<StoredPartition> => {
       const below = directories
         .get(place.location)
         ?.map((file) => ({ ...file, path: file.path.split("/").slice(depth).join("/") }));
-      // Spark reaches every file system that its tables are on.
-      const home = table.spark ? place.location : table.location;
+      const home = dialect.ownFileSystem ? place.location : table.location;
       const files = below?.every(({ path }) => path) ? below : await listBeside(system, place.location, home);
-      return { ...place, files: isTransactional(table) ? liveFiles(files) : files };
+      return { ...place, files: format.liveAmong?.(files) ?? files };
     }),
   );
   // This fails if the table has rows in a directory that the lister does not know.
-  if (partitions.every(({ files }) => files.length === 0)) await liveFilesOf(table, { hive, files: system });
+  if (partitions.every(({ files }) => files.length === 0)) await liveFilesOf(table, { session, files: system });
   if (recent) return { table, partitions, orphans: [] };
   const owned = new Set(places.map(({ location }) => location));
   const isOwned = ({ path }: DataFile): boolean =>
@@ -79,9 +78,9 @@ export async function inventoryOf(
 }
 
 /** Each at the place that Hive would give it. */
-async function placesOf(hive: Session, { name, location, partitionColumns }: TableInfo): Promise<Place[]> {
+async function placesOf(session: Session, { name, location, partitionColumns }: TableInfo): Promise<Place[]> {
   if (partitionColumns.length === 0) return [{ values: [], spec: "", location }];
-  const { rows } = await hive.run(`SHOW PARTITIONS ${quoteTable(name)}`);
+  const { rows } = await session.run(`SHOW PARTITIONS ${quoteTable(name)}`);
   return rows.map(([path]) => {
     const values = valuesInPath(path ?? "", partitionColumns.length);
     return { values, spec: specOf(partitionColumns, values), location: `${location}/${path}` };

@@ -1,5 +1,5 @@
+import type { Dialect } from "../backends/live/dialect.js";
 import type { Config } from "../config/schema.js";
-import { formatOf } from "../formats/index.js";
 import { type Breach, breachesOf } from "../rules/breaches.js";
 import { figuresOf } from "../rules/figures.js";
 import { compared, isRegression } from "../rules/findings.js";
@@ -11,7 +11,12 @@ import { latestDays, writtenWithin } from "./recent.js";
 import { remedyFor } from "./remedy.js";
 import type { Audit, AuditedTable, AuditFinding } from "./result.js";
 
-export type Standard = Pick<Policy, "limits" | "waivers"> & { jobs: string[]; baseline: Baseline; now: number };
+export type Standard = Pick<Policy, "limits" | "waivers"> & {
+  jobs: string[];
+  baseline: Baseline;
+  now: number;
+  dialect: Dialect;
+};
 
 /** Two, since the newest day may still be filling. */
 const LATEST_DAYS = 2;
@@ -55,7 +60,11 @@ export function auditOf(
   return { verdict: "not-checked", exitCode: onNotChecked === "warn" ? 0 : 2, ...ranked };
 }
 
-function findingOf(breach: Breach, inventory: Inventory, { limits, waivers, baseline, now }: Standard): AuditFinding {
+function findingOf(
+  breach: Breach,
+  inventory: Inventory,
+  { limits, waivers, baseline, now, dialect }: Standard,
+): AuditFinding {
   const { rule, count, culprits } = breach;
   const { table, partitions } = inventory;
   const today = new Date(now).toISOString().slice(0, 10);
@@ -68,7 +77,7 @@ function findingOf(breach: Breach, inventory: Inventory, { limits, waivers, base
   );
   const isLayout =
     table.buckets ||
-    formatOf(table).name !== "plain" ||
+    dialect.formatOf(table).name !== "plain" ||
     partitions.some(({ files }) => files.some(({ path }) => path.includes("_copy_")));
   return {
     rule: rule.name,
@@ -81,7 +90,7 @@ function findingOf(breach: Breach, inventory: Inventory, { limits, waivers, base
     baseCount,
     waiver,
     isOngoing: culprits.some(({ spec }) => recent.has(spec)),
-    fix: { ...remedyFor(breach, inventory, limits.targetFileSize), verified: false },
+    fix: { ...remedyFor(breach, inventory, limits.targetFileSize, dialect), verified: false },
   };
 }
 

@@ -1,37 +1,39 @@
 // Where partitions really lie. Only those that may be away from their usual place cost a statement each.
-import { describeTable, partitionLocations } from "../cluster/catalogue.js";
-import type { TableInfo } from "../cluster/describe.js";
-import { inPartitions, partitionClause } from "../cluster/partitions.js";
-import { type Session, StatementError } from "../cluster/session.js";
+import { describeTable } from "../backends/live/catalogue.js";
+import type { Session } from "../backends/live/dialect.js";
+import { StatementError } from "../cluster/session.js";
+import type { TableInfo } from "../model/table.js";
+import { inPartitions, partitionClause } from "../sql/partitions.js";
 
 export type Place = { values: string[]; spec: string; location: string };
 
-/** One plan names every location. */
-export async function locatedOnHive(
-  hive: Session,
+/** One plan names every location. Undefined on an engine whose plans name none. */
+export async function locatedInBulk(
+  session: Session,
   table: TableInfo,
   places: Place[],
   areAll: boolean,
-): Promise<Place[]> {
+): Promise<Place[] | undefined> {
+  const { partitionLocations } = session.dialect;
+  if (!partitionLocations) return undefined;
   if (table.partitionColumns.length === 0 || places.length === 0) return places;
-  const values = places.map((place) => place.values);
-  const real = await (areAll
-    ? everyLocation(hive, table)
-    : partitionLocations(hive, table, inPartitions(table.partitionColumns, values)));
-  return located(hive, table, places, new Set(real), []);
-}
-
-/** A condition on the key makes the metastore several times slower, so only strict mode gets one. */
-function everyLocation(hive: Session, table: TableInfo): Promise<string[]> {
-  return partitionLocations(hive, table, "true").catch((error: unknown) => {
-    if (!(error instanceof StatementError && error.phase === "compile")) throw error;
-    return partitionLocations(hive, table);
+  // A condition on the key makes the metastore several times slower, so for all partitions only strict mode gets one.
+  const condition = areAll
+    ? "true"
+    : inPartitions(
+        table.partitionColumns,
+        places.map((place) => place.values),
+      );
+  const real = await partitionLocations(session, table, condition).catch((error: unknown) => {
+    if (!(areAll && error instanceof StatementError && error.phase === "compile")) throw error;
+    return partitionLocations(session, table);
   });
+  return located(session, table, places, new Set(real), []);
 }
 
-/** Spark's plan names none, so the directories that hold files stand in for them. */
-export async function locatedOnSpark(
-  spark: Session,
+/** Where no plan names the locations, the directories that hold files stand in for them. */
+export async function locatedByFiles(
+  session: Session,
   table: TableInfo,
   places: Place[],
   all: Place[],
@@ -40,7 +42,7 @@ export async function locatedOnSpark(
   if (table.partitionColumns.length === 0) return places;
   const wanted = new Set(places);
   return located(
-    spark,
+    session,
     table,
     places,
     filled,
@@ -49,7 +51,7 @@ export async function locatedOnSpark(
 }
 
 async function located(
-  hive: Session,
+  session: Session,
   table: TableInfo,
   places: Place[],
   real: Set<string>,
@@ -59,7 +61,7 @@ async function located(
     const found: Place[] = [];
     for (const place of places) {
       const described = isInDoubt(place)
-        ? await describeTable(hive, table.name, partitionClause(table.partitionColumns, place.values))
+        ? await describeTable(session, table.name, partitionClause(table.partitionColumns, place.values))
         : place;
       if (described) found.push({ ...place, location: described.location });
     }

@@ -1,4 +1,4 @@
-import type { DataFile } from "../cluster/files.js";
+import type { DataFile } from "../model/files.js";
 import { naturally } from "../numbers.js";
 import { most } from "../rules/partition.js";
 import { dayFinder } from "../rules/partition-key.js";

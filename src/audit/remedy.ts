@@ -1,26 +1,27 @@
 // SQL that mends a table's partitions. It is printed, and never run.
-import { partitionClause } from "../cluster/partitions.js";
-import { isInsertOnly, isTransactional } from "../formats/acid.js";
-import { filesAfterCompaction } from "../formats/acid-files.js";
-import { formatOf } from "../formats/index.js";
+import type { Dialect } from "../backends/live/dialect.js";
 import type { Breach } from "../rules/breaches.js";
 import { worstFirst } from "../rules/partition.js";
-import { quoteTable } from "../script/quote.js";
 import { counted } from "../words.js";
 import type { Inventory, StoredPartition } from "./inventory.js";
-import { type Culprit, lostInRewrite, rewriteOf } from "./rewrite.js";
+import { lostInRewrite, rewriteOf } from "./rewrite.js";
 
 export type Remedy = { summary: string; sql?: string };
 
 /** Hive's default limit on the partitions that one task writes. */
 const MOST_PARTITIONS = 100;
 
-export function remedyFor({ rule, culprits }: Breach, { table, partitions }: Inventory, targetBytes: number): Remedy {
+export function remedyFor(
+  { rule, culprits }: Breach,
+  { table, partitions }: Inventory,
+  targetBytes: number,
+  dialect: Dialect,
+): Remedy {
   if (rule.name === "tiny-partitions")
     return {
       summary: "No rewrite helps while each partition holds so little. Move the rows to a table with a coarser key.",
     };
-  const { name: format, remedy } = formatOf(table);
+  const { name: format, remedy, compactPartition } = dialect.formatOf(table);
   if (remedy && rule.name === "oversized-file")
     return { summary: `Lower the table's target file size, and rewrite it with ${format}'s own tools.` };
   if (remedy) return { summary: `Have ${format} compact the table.`, sql: script(remedy(table, targetBytes)) };
@@ -37,18 +38,13 @@ export function remedyFor({ rule, culprits }: Breach, { table, partitions }: Inv
   const worst = mendable
     .slice(0, MOST_PARTITIONS)
     .map(({ spec, needed }) => ({ ...(stored.get(spec) as StoredPartition), needed }));
-  const isFullAcid = isTransactional(table) && !isInsertOnly(table);
-  const compacts = ({ files, needed }: Culprit): boolean =>
-    isFullAcid && rule.name !== "oversized-file" && filesAfterCompaction(files) <= (buckets?.count ?? needed);
-  const rewritten = worst.filter((culprit) => !compacts(culprit));
+  const compactions = worst.map((culprit) =>
+    rule.name === "oversized-file" ? undefined : compactPartition?.(table, culprit, buckets?.count ?? culprit.needed),
+  );
+  const rewritten = worst.filter((_, index) => !compactions[index]);
   const statements = [
-    ...worst
-      .filter(compacts)
-      .map(
-        ({ values }) =>
-          `ALTER TABLE ${quoteTable(table.name)}${partitionClause(table.partitionColumns, values)} COMPACT 'major'`,
-      ),
-    ...(rewritten.length > 0 ? rewriteOf(table, rewritten) : []),
+    ...compactions.flatMap((statement) => statement ?? []),
+    ...(rewritten.length > 0 ? rewriteOf(table, rewritten, dialect) : []),
   ];
   const scope =
     table.partitionColumns.length === 0

@@ -1,6 +1,6 @@
-import { type ListOptions, listJobs } from "../changes/list-jobs.js";
-import { readScript } from "../script/read-script.js";
-import { type TableName, writesRows } from "../script/statement.js";
+import { type ListOptions, listJobs } from "../jobs/list-jobs.js";
+import { readScript } from "../jobs/sources/read-script.js";
+import { type TableName, writesRows } from "../model/statement.js";
 
 /** The paths of the repository's jobs that fill each table, directly or by renaming another to it. */
 export function jobsByTable(options: Pick<ListOptions, "cwd" | "config">): Map<TableName, string[]> {

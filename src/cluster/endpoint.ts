@@ -23,7 +23,7 @@ export type Endpoint = Address & {
 export async function endpointsOf(server: HiveServer): Promise<Endpoint[]> {
   const { addresses, options } = server;
   if (options.serviceDiscoveryMode !== "zookeeper") return addresses.map((address) => endpointAt(address, server));
-  const { discover } = await import("./zookeeper.js");
+  const { discover } = await import("./thrift/zookeeper.js");
   const found = await discover(addresses, options, server.callTimeoutSeconds);
   return found.map(({ address, published }) => endpointAt(address, server, published));
 }

@@ -2,17 +2,14 @@ import { CheckError } from "../errors.js";
 
 export type Cell = string | null;
 
-export type Dialect = "hive" | "spark";
-
 export type QueryResult = {
   rows: Cell[][];
   /** The number of tasks in each Tez vertex that ran, by name. */
   tasks: Record<string, number>;
 };
 
-/** One HiveServer2 session. Every call ends: with a result, or with a CheckError. */
-export interface Session {
-  readonly dialect: Dialect;
+/** One session on a server that speaks HiveServer2's protocol. Every call ends: with a result, or with a CheckError. */
+export interface SqlSession {
   run(sql: string): Promise<QueryResult>;
   /** Never fails. */
   close(): Promise<void>;

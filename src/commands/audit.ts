@@ -3,17 +3,15 @@ import { auditOf, judgeTable } from "../audit/judge.js";
 import { readBaseline } from "../audit/last-report.js";
 import type { Audit, AuditedTable } from "../audit/result.js";
 import { jobsByTable } from "../audit/writers.js";
-import { openProject, sandboxSetupFiles } from "../changes/project.js";
-import { describeTable, listTables, throughItsCatalogue } from "../cluster/catalogue.js";
-import type { Session } from "../cluster/session.js";
-import { set } from "../cluster/settings.js";
+import { onCluster } from "../backends/connect.js";
+import { describeTable, listTables, throughItsCatalogue } from "../backends/live/catalogue.js";
+import type { Session } from "../backends/live/dialect.js";
+import { set } from "../backends/live/settings.js";
 import { sessionStart } from "../cluster/url.js";
-import { permitted } from "../cluster/whitelist.js";
 import { type Connection, clusterSettings, withoutSecrets } from "../config/connection.js";
 import { limitsFor, waiversFor } from "../config/jobs.js";
 import { CheckError } from "../errors.js";
-import { isHudiViewOf } from "../formats/hudi.js";
-import { onCluster } from "../trial/on-cluster.js";
+import { openRepo, sandboxSetupFiles } from "../jobs/repository.js";
 import { quoted } from "../words.js";
 
 export type AuditOptions = {
@@ -27,13 +25,6 @@ export type AuditOptions = {
   lastReport?: string;
   progress: (message: string) => void;
   signal: AbortSignal;
-};
-
-/** Hive would load every partition, or list its files, for figures that an audit does not use. */
-const NO_STATISTICS = {
-  "hive.describe.partitionedtable.ignore.stats": true,
-  "hive.stats.estimate": false,
-  "hive.stats.fetch.column.stats": false,
 };
 
 export const nothingAudited = (reason: string): Audit => ({
@@ -56,11 +47,11 @@ export async function audit(options: AuditOptions): Promise<Audit> {
 
 async function auditTables(options: AuditOptions): Promise<Audit> {
   const { cwd, config, connection, progress, signal } = options;
-  const project = openProject(cwd, config);
-  const { head } = project;
+  const repo = openRepo(cwd, config);
+  const { head } = repo;
   const days = daysIn(options.recent);
-  const cluster = clusterSettings(head.config.hive, connection, () => sandboxSetupFiles(project));
-  const patterns = options.tables.map((name) => patternOf(name, sessionStart(cluster?.url).database));
+  const access = clusterSettings(head.config.hive, connection, () => sandboxSetupFiles(repo));
+  const patterns = options.tables.map((name) => patternOf(name, sessionStart(access?.url).database));
   const [baseline, writers, now] = [
     readBaseline(options.lastReport, progress),
     jobsByTable({ cwd, config }),
@@ -68,10 +59,11 @@ async function auditTables(options: AuditOptions): Promise<Audit> {
   ];
   const [tables, unchecked]: [AuditedTable[], Audit["unchecked"]] = [[], []];
 
-  const allow = { ...head.config.allow, settings: Object.keys(NO_STATISTICS) };
-  await onCluster(cluster, allow, { progress, signal }, async (site) => {
-    const auditOne = async (hive: Session, name: string, all: string[]): Promise<void> => {
-      const listed = await describeTable(hive, name);
+  // An audit sends no SQL but its own, so the guard may let it set whatever its dialect asks for.
+  const allow = { ...head.config.allow, settings: ["*"] };
+  await onCluster(access, { allow, progress, signal }, async (cluster) => {
+    const auditOne = async (session: Session, name: string, all: string[]): Promise<void> => {
+      const listed = await describeTable(session, name);
       const isNamed = patterns.includes(name);
       if (!listed || listed.viewQuery !== undefined) {
         if (isNamed)
@@ -81,33 +73,33 @@ async function auditTables(options: AuditOptions): Promise<Audit> {
           );
         return;
       }
-      if (!isNamed && all.some((owner) => isHudiViewOf(listed, owner))) return;
-      const table = await throughItsCatalogue(hive, listed, await site.serverSettings(hive));
+      if (!isNamed && all.some((owner) => session.dialect.isAliasOf(listed, owner))) return;
+      const table = await throughItsCatalogue(session, listed, await cluster.server.settings(session));
       if (tables.some((audited) => audited.table === table.name)) return;
       progress(`Listing ${name}`);
-      const inventory = await inventoryOf(hive, site.files, table, days, now);
+      const inventory = await inventoryOf(session, cluster.server.files, table, days, now);
       const jobs = writers.get(table.name) ?? [];
       const limits = jobs[0] ? limitsFor(head, jobs[0]) : head.config.limits;
       const waivers = [
         ...head.config.waivers.filter((waiver) => waiver.table),
         ...jobs.flatMap((job) => waiversFor(head, job)),
       ];
-      tables.push(judgeTable(inventory, { limits, waivers, jobs, baseline, now }));
+      tables.push(judgeTable(inventory, { limits, waivers, jobs, baseline, now, dialect: session.dialect }));
     };
-    const hive = await site.connect();
+    const session = await cluster.sessions.open();
     try {
-      const names = [...(await tablesIn(hive, patterns))];
-      const settings = await site.serverSettings(hive);
-      for (const [key, value] of Object.entries(permitted(settings, NO_STATISTICS)))
-        if (key in settings) await set(hive, key, String(value));
+      const names = [...(await tablesIn(session, patterns))];
+      const settings = await cluster.server.settings(session);
+      for (const [key, value] of Object.entries(session.dialect.quickMetadata(settings)))
+        if (key in settings) await set(session, key, String(value));
       for (const name of names) {
-        await auditOne(hive, name, names).catch((error: unknown) => {
+        await auditOne(session, name, names).catch((error: unknown) => {
           if (!(error instanceof CheckError) || signal.aborted) throw error;
           unchecked.push({ table: name, code: error.code, reason: withoutSecrets(error.message, connection) });
         });
       }
     } finally {
-      await hive.close();
+      await session.close();
     }
   });
   return auditOf(tables, unchecked, head.config.onNotChecked);
@@ -125,10 +117,10 @@ function patternOf(name: string, database: string): string {
   throw new CheckError("config", `${quoted(name)} is not a table. Write db.table, or 'db.*' in quotes for a database.`);
 }
 
-async function tablesIn(hive: Session, patterns: string[]): Promise<Set<string>> {
+async function tablesIn(session: Session, patterns: string[]): Promise<Set<string>> {
   const names = new Set<string>();
   for (const pattern of patterns) {
-    const found = pattern.endsWith(".*") ? await listTables(hive, pattern.slice(0, -2)) : [pattern];
+    const found = pattern.endsWith(".*") ? await listTables(session, pattern.slice(0, -2)) : [pattern];
     if (found.length === 0)
       throw new CheckError("config", `No table matches ${quoted(pattern)}. Check the database's name.`);
     for (const name of found) names.add(name);

@@ -1,9 +1,9 @@
-import { openProject, sandboxSetupFiles } from "../changes/project.js";
+import { onCluster } from "../backends/connect.js";
 import { type Connection, clusterSettings, withoutSecrets } from "../config/connection.js";
 import { type Examination, examine } from "../doctor/steps.js";
 import { CheckError } from "../errors.js";
+import { openRepo, sandboxSetupFiles } from "../jobs/repository.js";
 import { logLine } from "../report/safe-text.js";
-import { onCluster } from "../trial/on-cluster.js";
 import type { Terminal } from "./process.js";
 
 export type DoctorOptions = {
@@ -29,9 +29,9 @@ async function examineCluster(
   { cwd, config, connection, signal }: DoctorOptions,
   progress: Terminal["progress"],
 ): Promise<Examination[]> {
-  const project = openProject(cwd, config);
-  const { hive, allow } = project.head.config;
-  const cluster = clusterSettings(hive, connection, () => sandboxSetupFiles(project));
+  const repo = openRepo(cwd, config);
+  const { hive, allow } = repo.head.config;
+  const access = clusterSettings(hive, connection, () => sandboxSetupFiles(repo));
   const warn = (message: string): void => progress(withoutSecrets(message, connection));
-  return onCluster(cluster, allow, { progress, signal }, (site) => examine(site, warn));
+  return onCluster(access, { allow, progress, signal }, (cluster) => examine(cluster, warn));
 }

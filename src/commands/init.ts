@@ -1,13 +1,13 @@
 import { mkdirSync, realpathSync, writeFileSync } from "node:fs";
 import { dirname, posix, resolve } from "node:path";
-import { discoverJobs } from "../changes/discover.js";
-import { askGit } from "../changes/git.js";
-import { pathFrom } from "../changes/links.js";
-import { CONFIG_NAME } from "../changes/project.js";
-import { workTree } from "../changes/revision.js";
 import { defaultConfig } from "../config/parse.js";
 import { starterConfig, starterWorkflow } from "../config/starter.js";
 import { CheckError } from "../errors.js";
+import { discoverJobs } from "../jobs/discover.js";
+import { askGit } from "../jobs/git/git.js";
+import { pathFrom } from "../jobs/git/links.js";
+import { workTree } from "../jobs/git/revision.js";
+import { CONFIG_NAME } from "../jobs/repository.js";
 import { logLine } from "../report/safe-text.js";
 import { counted, quoted } from "../words.js";
 import type { Terminal } from "./process.js";

@@ -1,13 +1,13 @@
-import { type ListedJob, type ListOptions, listJobs } from "../changes/list-jobs.js";
-import { openProject, type Side } from "../changes/project.js";
-import { unlistedWrites } from "../changes/unlisted.js";
-import { schemaOf } from "../changes/variant.js";
 import { settingsFor } from "../config/jobs.js";
 import { CheckError, type Problem } from "../errors.js";
-import { type Plan, type PlannedJob, planReport } from "../report/plan.js";
-import { type Outline, outlineOf } from "../script/outline.js";
-import { readScript } from "../script/read-script.js";
-import type { ScriptSource } from "../script/source.js";
+import { type ListedJob, type ListOptions, listJobs } from "../jobs/list-jobs.js";
+import { openRepo, type Side } from "../jobs/repository.js";
+import { unlistedWrites } from "../jobs/selection/unlisted.js";
+import { type Outline, outlineOf } from "../jobs/sources/outline.js";
+import { readScript } from "../jobs/sources/read-script.js";
+import { schemaOf } from "../jobs/variant.js";
+import type { ScriptSource } from "../model/script.js";
+import { type PlannedJob, type PlanReport, planReport } from "../report/plan.js";
 import { deliverAs, type OutputOptions } from "./output.js";
 import type { Terminal } from "./process.js";
 
@@ -21,9 +21,9 @@ export function runPlan(options: ListOptions & OutputOptions, terminal?: Termina
   return deliverAs((format, color) => planReport(result, format, color), isRunnable ? 0 : 2, options, terminal);
 }
 
-function plan(options: ListOptions): Plan {
+function plan(options: ListOptions): PlanReport {
   try {
-    const { head } = openProject(options.cwd, options.config);
+    const { head } = openRepo(options.cwd, options.config);
     const jobs = Array.from(listJobs(options), (job) => planJob(job, head));
     const named = new Set(jobs.flatMap(({ statements }) => statements.flatMap(({ origin }) => origin?.path ?? [])));
     const unlisted = options.files.length > 0 ? [] : unlistedFiles(head).filter((path) => !named.has(path));

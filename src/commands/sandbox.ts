@@ -1,13 +1,13 @@
 import { existsSync, readFileSync } from "node:fs";
-import { openProject, sandboxSetupFiles } from "../changes/project.js";
 import { type Cell, StatementError } from "../cluster/session.js";
 import { type SandboxEngine, sandboxEngineOf } from "../cluster/url.js";
 import { CheckError } from "../errors.js";
+import { openRepo, sandboxSetupFiles } from "../jobs/repository.js";
 import { borrowSandbox, keepSandbox } from "../sandbox/borrow.js";
 import { findSandbox, type RunningSandbox, stopSandbox } from "../sandbox/server.js";
 import { inSandboxSession } from "../sandbox/session.js";
-import { decodeText } from "../script/decode.js";
-import { splitStatements } from "../script/split.js";
+import { decodeText } from "../sql/decode.js";
+import { splitStatements } from "../sql/split.js";
 
 export type SandboxOptions = {
   action: "start" | "stop" | "status" | "sql";
@@ -37,7 +37,8 @@ export async function runSandbox(options: SandboxOptions, { print, progress }: O
     }
     case "sql": {
       const script = scriptOf(options);
-      await borrowSandbox(engine, setup, progress, (sandbox) => runScript(sandbox, script, print));
+      const sandbox = await borrowSandbox(engine, setup, progress);
+      await runScript(sandbox, script, print).finally(sandbox.release);
       return 0;
     }
   }
@@ -47,11 +48,11 @@ export async function runSandbox(options: SandboxOptions, { print, progress }: O
 function chosenBy({ action, engine, cwd, config, url }: SandboxOptions): { engine: SandboxEngine; setup: string[] } {
   const needsSetup = action === "start" || action === "sql";
   try {
-    const project = openProject(cwd, config);
-    const named = sandboxEngineOf(url) ?? sandboxEngineOf(project.head.config.hive.url) ?? "hive";
+    const repo = openRepo(cwd, config);
+    const named = sandboxEngineOf(url) ?? sandboxEngineOf(repo.head.config.hive.url) ?? "hive";
     return {
       engine: engine ?? named,
-      setup: needsSetup && named === (engine ?? named) ? sandboxSetupFiles(project) : [],
+      setup: needsSetup && named === (engine ?? named) ? sandboxSetupFiles(repo) : [],
     };
   } catch (error) {
     // A wrong config must not keep anyone from stopping the sandbox.

@@ -1,12 +1,12 @@
-import { openProject } from "../changes/project.js";
+import { onCluster } from "../backends/connect.js";
+import { findLeftovers, type Leftovers, sweep } from "../backends/live/scratch/sweep.js";
+import type { OpenRun } from "../check/options.js";
 import { type Connection, clusterSettings, keepCredentialsFrom, withoutSecrets } from "../config/connection.js";
 import { defaultConfig } from "../config/parse.js";
 import { duration } from "../config/values.js";
 import { CheckError } from "../errors.js";
-import { findLeftovers, type Leftovers, sweep } from "../scratch/sweep.js";
-import { onCluster } from "../trial/on-cluster.js";
+import { openRepo } from "../jobs/repository.js";
 import { counted } from "../words.js";
-import type { OpenRun } from "./check.js";
 import type { Terminal } from "./process.js";
 
 export type SweepOptions = {
@@ -21,13 +21,13 @@ export async function runSweep(options: SweepOptions, { print, progress }: Termi
   const seconds = duration.safeParse(options.olderThan).data;
   if (seconds === undefined)
     throw new CheckError("config", "`--older-than` needs a number and a unit, such as 7d or 0s.");
-  const { hive: settings, allow } = openProject(options.cwd, options.config).head.config;
-  const cluster = clusterSettings(settings, options.connection, () => []);
+  const { hive: settings, allow } = openRepo(options.cwd, options.config).head.config;
+  const access = clusterSettings(settings, options.connection, () => []);
   const warn = (message: string): void => progress(withoutSecrets(message, options.connection));
-  return onCluster(cluster, allow, { progress }, async (site) => {
-    const found = await findLeftovers(site, { seconds });
-    if (found.lacksDatabase) progress(`There is no database ${site.scratch.database}. Check hive.scratchDatabase.`);
-    const left = options.dryRun ? [] : await sweep(site, found, warn);
+  return onCluster(access, { allow, progress }, async (cluster) => {
+    const found = await findLeftovers(cluster, { seconds });
+    if (found.lacksDatabase) progress(`There is no database ${cluster.scratch.database}. Check hive.scratchDatabase.`);
+    const left = options.dryRun ? [] : await sweep(cluster, found, warn);
     const gone = namesBut(found, left);
     print([...gone, `${options.dryRun ? "Would drop" : "Dropped"} ${counted(gone.length, "table")}.`].join("\n"));
     return left.length > 0 ? 2 : 0;
@@ -44,10 +44,10 @@ export async function sweepRun(
   progress: Terminal["progress"],
 ): Promise<void> {
   const kept = isUntrusted ? keepCredentialsFrom(hive, given) : { hive, connection: given };
-  const cluster = clusterSettings(kept.hive, kept.connection, () => []);
-  await onCluster(cluster, defaultConfig().allow, { progress }, async (site) => {
-    const found = await findLeftovers(site, { runId });
-    const dropped = namesBut(found, await sweep(site, found, progress)).length;
+  const access = clusterSettings(kept.hive, kept.connection, () => []);
+  await onCluster(access, { allow: defaultConfig().allow, progress }, async (cluster) => {
+    const found = await findLeftovers(cluster, { runId });
+    const dropped = namesBut(found, await sweep(cluster, found, progress)).length;
     progress(`Dropped ${counted(dropped, "table")} that the check had left.`);
   });
 }

@@ -11,8 +11,8 @@ import {
 } from "yaml";
 import type { z } from "zod";
 import { CheckError } from "../errors.js";
-import { decodeText } from "../script/decode.js";
-import type { SourceFile } from "../script/source.js";
+import type { SourceFile } from "../model/script.js";
+import { decodeText } from "../sql/decode.js";
 import { asWritten, quoted } from "../words.js";
 import { resolveAliases } from "./aliases.js";
 import { type Config, configSchema } from "./schema.js";

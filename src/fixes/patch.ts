@@ -1,7 +1,7 @@
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
-import type { Settings } from "../cluster/settings.js";
-import type { SourceFile } from "../script/source.js";
-import type { Edit } from "../script/traced.js";
+import type { SourceFile } from "../model/script.js";
+import type { Settings } from "../model/settings.js";
+import type { Edit } from "../sql/traced.js";
 import type { Candidate } from "./subject.js";
 
 /** A candidate as edits of the file's decoded text. Its settings are put back if `restoreTo` is given. */
@@ -14,9 +14,7 @@ export function editsOf(
   const lead = text.slice(text.lastIndexOf("\n", span.start - 1) + 1, span.start);
   const gap = /^[ \t]*$/.test(lead) ? `\n${lead}` : " ";
   const entries = Object.entries(candidate.settings);
-  // Hive lists this setting under its newer name, and an authorizer allows only the older.
-  const before = (key: string): string | undefined =>
-    restoreTo?.[key === "mapred.reduce.tasks" ? "mapreduce.job.reduces" : key];
+  const before = (key: string): string | undefined => candidate.previous?.[key] ?? restoreTo?.[key];
   return [
     { start: span.start, end: span.start, text: entries.map(([key, value]) => `SET ${key}=${value};${gap}`).join("") },
     ...candidate.edits.map((edit) => ({ ...edit, start: span.start + edit.start, end: span.start + edit.end })),

@@ -1,5 +1,5 @@
-import { isCode, type Token, tokenize } from "../script/lexer.js";
-import type { Edit } from "../script/traced.js";
+import { isCode, type Token, tokenize } from "../sql/lexer.js";
+import type { Edit } from "../sql/traced.js";
 
 /** One item of a SELECT list. `name` is how a later clause can refer to it, if it can. */
 export type Item = { name?: string; isStar: boolean; end: number };

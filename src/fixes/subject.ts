@@ -1,16 +1,44 @@
-// What every candidate starts from.
-import type { Overrides } from "../cluster/settings.js";
+// What every engine's fixes start from.
+
 import type { Limits } from "../config/schema.js";
+import type { MeasuredOutput, Writing } from "../model/measurement.js";
+import type { Overrides, Settings } from "../model/settings.js";
 import { filesNeeded, sum } from "../rules/partition.js";
 import { keyOf } from "../rules/partition-key.js";
-import type { Edit } from "../script/traced.js";
-import type { MeasuredOutput, Writing } from "../writes/measurement.js";
+import type { Edit } from "../sql/traced.js";
 import type { QueryText } from "./query-text.js";
+import { readQueryText } from "./query-text.js";
 
 /** Edits within the statement's own text, and settings for that statement alone. `summary` says what it costs. */
-export type Candidate = { summary: string; edits: Edit[]; settings: Overrides };
+export type Candidate = {
+  summary: string;
+  edits: Edit[];
+  settings: Overrides;
+  /** The values to go back to, for keys that the server lists under another name. */
+  previous?: Settings;
+};
 
-export type Case = { output: MeasuredOutput; writing: Writing; query: QueryText; limits: Limits };
+/** A failing output. `prefersMerge` is set if its cause lies in the layout of files, and not in its writers. */
+export type FixSubject = {
+  output: MeasuredOutput;
+  writing: Writing;
+  query: QueryText;
+  limits: Limits;
+  prefersMerge: boolean;
+};
+
+/** `text` is the statement as its author wrote it. Undefined if no edit of it could help. */
+export function subjectFor(
+  output: MeasuredOutput,
+  text: string,
+  limits: Limits,
+  prefersMerge: boolean,
+): FixSubject | undefined {
+  const { writing, buckets } = output;
+  // Buckets times partitions sets the file count, whatever the job does.
+  if (!writing || buckets || writing.statement.form === "change") return undefined;
+  return { output, writing, limits, prefersMerge, query: readQueryText(text) };
+}
 
 /** They are the last of the table's partition columns, and come from the last of the selected ones. */
 export function dynamicColumns({ statement }: Writing, { partitions }: MeasuredOutput): string[] {
@@ -21,7 +49,7 @@ export function dynamicColumns({ statement }: Writing, { partitions }: MeasuredO
 }
 
 /** How the query can name the dynamic partition columns, with the aliases that it needs for that. */
-export function selectedKeys({ output, writing, query: { items } }: Case): {
+export function selectedKeys({ output, writing, query: { items } }: FixSubject): {
   columns: string[];
   names: string[];
   aliases: Edit[];
@@ -41,7 +69,7 @@ export function selectedKeys({ output, writing, query: { items } }: Case): {
   return { columns, names, aliases };
 }
 
-export const neededBy = ({ output, limits }: Case): number =>
+export const neededBy = ({ output, limits }: FixSubject): number =>
   filesNeeded(
     sum(output.partitions, ({ sizes }) => sum(sizes, Number)),
     limits,

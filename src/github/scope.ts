@@ -1,6 +1,6 @@
 import { context } from "@actions/github";
-import { askGit, type BaseCommit, commitOf, git, isShallow } from "../changes/git.js";
 import { CheckError } from "../errors.js";
+import { askGit, type BaseCommit, commitOf, git, isShallow } from "../jobs/git/git.js";
 import { type PullRequest, pullRequest } from "./event.js";
 
 /** Every job, or those that changed since a base. */

@@ -1,6 +1,6 @@
+import type { SampleCoverage } from "../model/measurement.js";
 import type { JobResult, Result } from "../rules/result.js";
 import { counted, number, percent, size } from "../words.js";
-import type { SampleCoverage } from "../writes/measurement.js";
 import { type Block, type Line, listOf, type Span, type View, when } from "./blocks.js";
 import type { Subject } from "./tables.js";
 

@@ -1,4 +1,4 @@
-import type { Outline } from "../script/outline.js";
+import type { Outline } from "../jobs/sources/outline.js";
 import { counted, number } from "../words.js";
 import { type Block, type Line, when } from "./blocks.js";
 import { markdownOf } from "./markdown.js";
@@ -17,9 +17,9 @@ export type PlannedJob = {
 };
 
 /** `reason` is why no job could be listed. `unlisted` are files that hold a Hive write and are no jobs. */
-export type Plan = { reason?: string; jobs: PlannedJob[]; unlisted: string[] };
+export type PlanReport = { reason?: string; jobs: PlannedJob[]; unlisted: string[] };
 
-export function planReport(plan: Plan, format: "text" | "markdown" | "json", color = false): string {
+export function planReport(plan: PlanReport, format: "text" | "markdown" | "json", color = false): string {
   if (format === "json") return JSON.stringify({ schemaVersion: 1, ...plan }, undefined, 2);
   const render = (blocks: Block[]): string => (format === "text" ? textOf(blocks, color) : markdownOf(blocks));
   // The summary is last, where a terminal leaves it in sight.
@@ -54,7 +54,7 @@ function rowsOf(statements: Outline[]): Line[][] {
   return rows;
 }
 
-function summary({ reason, jobs, unlisted }: Plan): Block[] {
+function summary({ reason, jobs, unlisted }: PlanReport): Block[] {
   const runnable = jobs.filter((job) => job.runnable).length;
   const missing = [...new Set(jobs.flatMap((job) => job.missingVars))];
   const headline = reason ?? `${number(runnable)} of ${counted(jobs.length, "job")} can be checked.`;

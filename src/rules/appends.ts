@@ -1,7 +1,7 @@
 // A partition as it will stand after many runs.
-import type { Tidying } from "../formats/format.js";
+import type { Compaction } from "../model/compaction.js";
+import type { MeasuredOutput, PartitionFiles } from "../model/measurement.js";
 import { total } from "../numbers.js";
-import type { MeasuredOutput, PartitionFiles } from "../writes/measurement.js";
 
 /** An overwrite clears what earlier runs left, however often the job runs. */
 export const runsOf = (output: MeasuredOutput, runsPerPartition = 1): number => (output.appends ? runsPerPartition : 1);
@@ -11,24 +11,24 @@ export const runsOf = (output: MeasuredOutput, runsPerPartition = 1): number => 
  * tidyings, and the range goes from just after one to just before the next. Other outputs are returned as they are.
  */
 export function settled(output: MeasuredOutput, runsPerPartition?: number): MeasuredOutput {
-  const { upkeep, partitions, extremes = [] } = output;
+  const { maintenance, partitions, extremes = [] } = output;
   const runs = runsOf(output, runsPerPartition);
-  if (runs === 1 || !upkeep || "lacking" in upkeep) return output;
+  if (runs === 1 || !maintenance || "lacking" in maintenance) return output;
   const at = (phase: number, written: PartitionFiles[]): PartitionFiles[] =>
-    written.map((partition) => ({ ...partition, sizes: afterRuns(partition.sizes, runs, upkeep, phase) }));
+    written.map((partition) => ({ ...partition, sizes: afterRuns(partition.sizes, runs, maintenance, phase) }));
   return {
     ...output,
     appends: false,
-    tidiedBy: upkeep.by,
+    tidiedBy: maintenance.by,
     partitions: at(0.5, partitions),
     extremes: [...extremes.map((edge) => at(0.5, edge)), at(0, partitions), at(1, partitions)],
   };
 }
 
-function afterRuns(sizes: number[], runs: number, tidying: Tidying, phase: number): number[] {
-  const { files = 1, fileBytes, fixedBytes = 0 } = tidying;
+function afterRuns(sizes: number[], runs: number, compaction: Compaction, phase: number): number[] {
+  const { files = 1, fileBytes, fixedBytes = 0 } = compaction;
   const repeated = (times: number): number[] => Array.from({ length: times }, () => sizes).flat();
-  const every = tidying.runs ?? Math.ceil(files / Math.max(1, sizes.length));
+  const every = compaction.runs ?? Math.ceil(files / Math.max(1, sizes.length));
   if (runs < every || sizes.length === 0) return repeated(runs);
   const loose = Math.min(runs - 1, Math.floor(phase * every));
   const fixed = sizes.every((size) => size > fixedBytes) ? fixedBytes : 0;

@@ -1,5 +1,5 @@
 import type { Limits } from "../config/schema.js";
-import type { MeasuredOutput } from "../writes/measurement.js";
+import type { MeasuredOutput } from "../model/measurement.js";
 import { runsOf, settled } from "./appends.js";
 import { averageFileSize } from "./average-file-size.js";
 import { filesPerPartition } from "./files-per-partition.js";

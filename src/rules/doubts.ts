@@ -1,6 +1,6 @@
 // Why figures that break no rule may still not be a pass.
 import type { Problem } from "../errors.js";
-import type { MeasuredOutput, TrialOutcome } from "../writes/measurement.js";
+import type { MeasuredOutput, TrialOutcome } from "../model/measurement.js";
 import { settled } from "./appends.js";
 import { findingsFor } from "./findings.js";
 import type { Policy } from "./policy.js";

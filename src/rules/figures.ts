@@ -1,5 +1,5 @@
 import type { Limits } from "../config/schema.js";
-import type { MeasuredOutput, PartitionFiles } from "../writes/measurement.js";
+import type { MeasuredOutput, PartitionFiles } from "../model/measurement.js";
 import { runsOf, settled } from "./appends.js";
 import { filesWhere, most, sum, tally } from "./partition.js";
 import type { Output } from "./result.js";

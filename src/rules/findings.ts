@@ -1,5 +1,5 @@
 import type { Limits } from "../config/schema.js";
-import type { MeasuredOutput } from "../writes/measurement.js";
+import type { MeasuredOutput } from "../model/measurement.js";
 import { runsOf } from "./appends.js";
 import { type Breach, breachesOf } from "./breaches.js";
 import { designFault, writingFault } from "./layer.js";

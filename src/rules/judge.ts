@@ -1,5 +1,5 @@
 import type { Problem } from "../errors.js";
-import type { MeasuredOutput, Measurement, TrialOutcome, TrialResult } from "../writes/measurement.js";
+import type { MeasuredOutput, Measurement, TrialOutcome, TrialResult } from "../model/measurement.js";
 import { settled } from "./appends.js";
 import { type Pair, thinProblem, whyIncomparable } from "./doubts.js";
 import { figuresOf } from "./figures.js";
@@ -120,19 +120,19 @@ function notesOn(
   base: TrialOutcome | undefined,
   { runsPerPartition }: Policy,
 ): string[] {
-  const upkeepOf = ({ table, upkeep }: MeasuredOutput): string | [] => {
+  const maintenanceNote = ({ table, maintenance }: MeasuredOutput): string | [] => {
     if (runsPerPartition === undefined) return `It appends to \`${table}\`, and one run was judged.`;
-    if (!upkeep || runsPerPartition === 1) return [];
-    return "by" in upkeep
-      ? `\`${table}\` is tidied by ${upkeep.by}.`
-      : `Nothing tidies \`${table}\`. ${upkeep.lacking}`;
+    if (!maintenance || runsPerPartition === 1) return [];
+    return "by" in maintenance
+      ? `\`${table}\` is tidied by ${maintenance.by}.`
+      : `Nothing tidies \`${table}\`. ${maintenance.lacking}`;
   };
   return [
     ...(pastBudget ? [`${pastBudget.reason} Its figures are a lower bound.`] : []),
     ...outputs
       .filter(({ thin }) => thin)
       .map(({ table }) => `Few rows of the sample reached \`${table}\`, so its figures are rough.`),
-    ...outputs.filter(({ appends }) => appends).flatMap(upkeepOf),
+    ...outputs.filter(({ appends }) => appends).flatMap(maintenanceNote),
     ...(base?.status === "invalid"
       ? [`The base's version cannot run, so every finding is new. ${base.problem.reason}`]
       : []),

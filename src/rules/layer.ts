@@ -1,9 +1,7 @@
-import { isOn, numberOf } from "../cluster/settings.js";
 import type { Limits } from "../config/schema.js";
+import type { MeasuredOutput } from "../model/measurement.js";
 import { counted, nameOf, number, size } from "../words.js";
-import type { MeasuredOutput } from "../writes/measurement.js";
 import type { Breach } from "./breaches.js";
-import { MERGE_SWITCHES, mergeSwitchOf } from "./merge-switch.js";
 import { evenFiles, filesNeeded, most, type Partition, sum, tally } from "./partition.js";
 import { keyOf } from "./partition-key.js";
 import { redesign } from "./redesign.js";
@@ -28,7 +26,7 @@ export function designFault({ output, culprits }: Breach, limits: Limits): Diagn
 export function writingFault(breach: Breach, limits: Limits): Diagnosis {
   if (breach.rule.name === "oversized-file") return hotKey(breach, limits);
   return (
-    betweenTidyings(breach) ??
+    betweenCompactions(breach) ??
     appends(breach, limits) ??
     buckets(breach) ??
     idleMerge(breach, limits) ??
@@ -40,7 +38,7 @@ export function writingFault(breach: Breach, limits: Limits): Diagnosis {
 
 const filesPerRun = ({ sizes }: Partition): number => sizes.length;
 
-function betweenTidyings({ output: { tidiedBy }, culprits }: Breach): Diagnosis | undefined {
+function betweenCompactions({ output: { tidiedBy }, culprits }: Breach): Diagnosis | undefined {
   if (!tidiedBy) return undefined;
   return {
     layer: "file-layout",
@@ -49,7 +47,7 @@ function betweenTidyings({ output: { tidiedBy }, culprits }: Breach): Diagnosis 
   };
 }
 
-function appends({ rule, culprits, output: { upkeep } }: Breach, limits: Limits): Diagnosis | undefined {
+function appends({ rule, culprits, output: { maintenance } }: Breach, limits: Limits): Diagnosis | undefined {
   const runs = culprits[0]?.runs ?? 1;
   if (runs === 1) return undefined;
   const perfectRun = culprits.map(({ spec, bytes }) => ({ spec, sizes: evenFiles(bytes / runs, limits) }));
@@ -60,7 +58,7 @@ function appends({ rule, culprits, output: { upkeep } }: Breach, limits: Limits)
     cause:
       `Appends pile up: ${number(runs)} runs each add up to ${counted(each, "file")} to a partition, ` +
       `which makes ${number(runs * each)}. Even the fewest files for each run would be too many.`,
-    advice: `Append less often. Nothing joins these files now. ${upkeep && "lacking" in upkeep ? upkeep.lacking : "A rewrite of each partition would."} If something else does, lower \`runsPerPartition\` to the runs between two rewrites.`,
+    advice: `Append less often. Nothing joins these files now. ${maintenance && "lacking" in maintenance ? maintenance.lacking : "A rewrite of each partition would."} If something else does, lower \`runsPerPartition\` to the runs between two rewrites.`,
   };
 }
 
@@ -78,24 +76,22 @@ function buckets({ output: { buckets = 1 }, culprits }: Breach): Diagnosis | und
 
 function idleMerge({ output: { writing }, culprits }: Breach, limits: Limits): Diagnosis | undefined {
   if (!writing) return undefined;
-  const { settings, setByJob, merges, engine, isTransactional } = writing;
+  const { mergeTrigger, idleMergeSwitch, engine } = writing;
   const files = `${counted(sum(culprits, filesPerRun), "file")} in ${counted(culprits.length, "partition")}`;
-  const trigger = numberOf(settings, "hive.merge.smallfiles.avgsize");
-  if (merges && trigger < limits.minAverageFileSize) {
+  if (mergeTrigger && mergeTrigger.bytes < limits.minAverageFileSize) {
     return {
       layer: "file-layout",
-      cause: `The merge fires only where files average under ${size(trigger)}, so it leaves ${files}.`,
-      advice: `Set \`hive.merge.smallfiles.avgsize\` to ${limits.minAverageFileSize}.`,
+      cause: `The merge fires only where files average under ${size(mergeTrigger.bytes)}, so it leaves ${files}.`,
+      advice: `Set \`${mergeTrigger.setting}\` to ${limits.minAverageFileSize}.`,
     };
   }
-  const wanted = mergeSwitchOf(writing);
-  const other = MERGE_SWITCHES.find((key) => key !== wanted && setByJob.includes(key) && isOn(settings, key));
-  if (merges || isTransactional || engine === "Spark" || !other || setByJob.includes(wanted)) return undefined;
-  return {
-    layer: "file-layout",
-    cause: `The job sets \`${other}\`, which does nothing for this statement on ${engine}, so ${files} are never merged.`,
-    advice: `Set \`${wanted}=true\`.`,
-  };
+  return (
+    idleMergeSwitch && {
+      layer: "file-layout",
+      cause: `The job sets \`${idleMergeSwitch.setting}\`, which does nothing for this statement on ${engine}, so ${files} are never merged.`,
+      advice: `Set \`${idleMergeSwitch.wanted}=true\`.`,
+    }
+  );
 }
 
 /** The branches are at fault only if each writes no more than the partition needs. */
@@ -148,8 +144,7 @@ function fewerWriters({ partitions, writing }: MeasuredOutput, limits: Limits): 
   const needed = filesNeeded(largest, limits);
   if (writing?.statement.form === "change")
     return "Change fewer partitions in each run, or compact the table after it.";
-  if (writing?.engine === "Spark")
-    return "Gather each partition's rows before the write, with a `REBALANCE` hint on its columns.";
+  if (writing?.gatherAdvice) return writing.gatherAdvice;
   if (partitions.length === 1) return `Write with ${counted(needed, "reducer")}, or merge the files after the write.`;
   const key = [...keyOf(partitions[0]?.spec ?? "").keys()].join(", ");
   const advice = `Send each partition's rows to one writer: \`DISTRIBUTE BY\` the columns that fill \`${key}\`.`;

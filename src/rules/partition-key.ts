@@ -1,4 +1,4 @@
-import { NULL_PARTITION } from "../cluster/partitions.js";
+import { NULL_PARTITION } from "../sql/partitions.js";
 
 type HasSpec = { spec: string };
 

@@ -1,5 +1,5 @@
 import type { Limits } from "../config/schema.js";
-import type { PartitionFiles } from "../writes/measurement.js";
+import type { PartitionFiles } from "../model/measurement.js";
 
 /** A partition as the rules see it: after `runs` runs, each of which adds files of these `sizes`. */
 export type Partition = {

@@ -1,6 +1,6 @@
 import type { Config, Limits, RuleName, Waiver } from "../config/schema.js";
 import type { ReasonCode } from "../errors.js";
-import type { SampleCoverage } from "../writes/measurement.js";
+import type { SampleCoverage } from "../model/measurement.js";
 
 export type Verdict = "pass" | "fail" | "not-checked";
 export type Layer = "partition-design" | "write-concurrency" | "file-layout";

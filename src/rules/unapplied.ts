@@ -1,6 +1,6 @@
 // What follows from the settings that a trial had to run without.
 import type { Problem } from "../errors.js";
-import type { TrialResult, UnappliedSetting } from "../writes/measurement.js";
+import type { TrialResult, UnappliedSetting } from "../model/measurement.js";
 
 /** A number, a size, or a short word. Anything else may be a secret. */
 const PLAIN_VALUE = /^(?:-?\d{1,12}(?:\.\d+)?[a-z]{0,3}|[a-z]{1,12})$/i;

@@ -9,27 +9,29 @@ const borrowers = (engine: SandboxEngine): string => join(dataFolder(engine), "b
 /** Present while the sandbox runs only because a command needed it. */
 const onLoan = (engine: SandboxEngine): string => join(dataFolder(engine), "on-loan");
 
-/** Does `work` on the sandbox. If nobody asked for it to stay up, the last command that uses it stops it. */
-export async function borrowSandbox<Result>(
+/** Starts the sandbox if need be. Unless somebody asked for it to stay up, the last command to release it stops it. */
+export async function borrowSandbox(
   engine: SandboxEngine,
   setup: string[],
   progress: (message: string) => void,
-  work: (sandbox: RunningSandbox) => Promise<Result>,
-): Promise<Result> {
+): Promise<RunningSandbox & { release: () => Promise<void> }> {
   const self = join(borrowers(engine), String(process.pid));
+  const release = async (): Promise<void> => {
+    rmSync(self, { force: true });
+    if (!existsSync(onLoan(engine)) || readdirSync(borrowers(engine)).map(Number).some(isAlive)) return;
+    rmSync(onLoan(engine), { force: true });
+    await stopSandbox(engine);
+  };
   mkdirSync(borrowers(engine), { recursive: true });
   writeFileSync(self, "");
   try {
     const sandbox = await startSandbox(engine, progress);
     if (sandbox.started) writeFileSync(onLoan(engine), "");
     await applySetup(sandbox, setup, progress);
-    return await work(sandbox);
-  } finally {
-    rmSync(self, { force: true });
-    if (existsSync(onLoan(engine)) && !readdirSync(borrowers(engine)).map(Number).some(isAlive)) {
-      rmSync(onLoan(engine), { force: true });
-      await stopSandbox(engine);
-    }
+    return { ...sandbox, release };
+  } catch (error) {
+    await release();
+    throw error;
   }
 }
 

@@ -1,5 +1,5 @@
-import { openSession } from "../cluster/open-session.js";
-import type { Session } from "../cluster/session.js";
+import type { SqlSession } from "../cluster/session.js";
+import { openSession } from "../cluster/thrift/open-session.js";
 import { parseHiveUrl } from "../cluster/url.js";
 import type { RunningSandbox } from "./server.js";
 
@@ -8,13 +8,13 @@ export const SANDBOX_USER = "hive";
 /** A session with no guard. It can only reach the embedded Hive, which holds nothing of production. */
 export async function inSandboxSession<Result>(
   { url }: RunningSandbox,
-  work: (hive: Session) => Promise<Result>,
+  work: (session: SqlSession) => Promise<Result>,
 ): Promise<Result> {
   const timeouts = { callTimeoutSeconds: 300, statementTimeoutSeconds: 3600 };
-  const hive = await openSession({ ...parseHiveUrl(url), user: SANDBOX_USER, ...timeouts });
+  const session = await openSession({ ...parseHiveUrl(url), user: SANDBOX_USER, ...timeouts });
   try {
-    return await work(hive);
+    return await work(session);
   } finally {
-    await hive.close();
+    await session.close();
   }
 }

@@ -1,10 +1,10 @@
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { type Session, StatementError } from "../cluster/session.js";
+import { type SqlSession, StatementError } from "../cluster/session.js";
 import { CheckError } from "../errors.js";
-import { decodeText } from "../script/decode.js";
-import { splitStatements } from "../script/split.js";
+import { decodeText } from "../sql/decode.js";
+import { splitStatements } from "../sql/split.js";
 import { dataFolder } from "./folders.js";
 import { exclusively } from "./lock.js";
 import type { RunningSandbox } from "./server.js";
@@ -30,20 +30,20 @@ export async function applySetup(
     const cleared = new Set<string>();
     for (const { path, text } of scripts) {
       progress(`Setting up the sandbox with ${basename(path)}`);
-      await inSandboxSession(sandbox, (hive) => runFile(hive, path, text, cleared));
+      await inSandboxSession(sandbox, (session) => runFile(session, path, text, cleared));
     }
     writeFileSync(applied, fingerprint);
   });
 }
 
-async function runFile(hive: Session, path: string, script: string, cleared: Set<string>): Promise<void> {
+async function runFile(session: SqlSession, path: string, script: string, cleared: Set<string>): Promise<void> {
   for (const { text, line } of splitStatements(script)) {
     try {
       // What an earlier version of the files created would be in the way, or would get its rows twice.
       const [, kind, name] = CREATES.exec(text) ?? [];
-      if (kind && name && !cleared.has(name)) await dropWithFiles(hive, kind, name);
+      if (kind && name && !cleared.has(name)) await dropWithFiles(session, kind, name);
       if (name) cleared.add(name);
-      await hive.run(text.replace(/^create\s+(?:database|schema)\s+(?!if\s)/i, "CREATE DATABASE IF NOT EXISTS "));
+      await session.run(text.replace(/^create\s+(?:database|schema)\s+(?!if\s)/i, "CREATE DATABASE IF NOT EXISTS "));
     } catch (error) {
       if (!(error instanceof StatementError)) throw error;
       throw new CheckError(
@@ -54,8 +54,8 @@ async function runFile(hive: Session, path: string, script: string, cleared: Set
   }
 }
 
-async function dropWithFiles(hive: Session, kind: string, name: string): Promise<void> {
+async function dropWithFiles(session: SqlSession, kind: string, name: string): Promise<void> {
   // This fails if there is no such table.
-  await hive.run(`ALTER TABLE ${name} SET TBLPROPERTIES ('external.table.purge'='true')`).catch(() => {});
-  await hive.run(`DROP ${kind} IF EXISTS ${name}${name.split(".").length > 2 ? " PURGE" : ""}`);
+  await session.run(`ALTER TABLE ${name} SET TBLPROPERTIES ('external.table.purge'='true')`).catch(() => {});
+  await session.run(`DROP ${kind} IF EXISTS ${name}${name.split(".").length > 2 ? " PURGE" : ""}`);
 }

@@ -4,8 +4,9 @@ import { expect, test } from "@jest/globals";
 import { auditOf, judgeTable } from "../../src/audit/judge.js";
 import { readBaseline } from "../../src/audit/last-report.js";
 import { latestDays } from "../../src/audit/recent.js";
+import { hiveDialect } from "../../src/backends/hive/dialect.js";
+import { liveFiles } from "../../src/backends/hive/formats/acid-files.js";
 import { defaultConfig } from "../../src/config/parse.js";
-import { liveFiles } from "../../src/formats/acid-files.js";
 import { auditReport } from "../../src/report/audit.js";
 import { temporaryFolder } from "../support/repository.js";
 
@@ -25,7 +26,7 @@ function judged(counts, { baseline = () => undefined, age = 0, waivers = [], ...
     const files = Array.from({ length: count }, (_, file) => ({ path: `${file}_0`, bytes: 1000, modified }));
     return { values: [day], spec: `dt=${day}`, files };
   });
-  const standard = { limits: defaultConfig().limits, waivers, jobs: [], baseline, now };
+  const standard = { limits: defaultConfig().limits, waivers, jobs: [], baseline, now, dialect: hiveDialect };
   return judgeTable({ table: { ...table, ...layout }, partitions, orphans: [] }, standard);
 }
 

@@ -4,7 +4,7 @@ import { expect, test } from "@jest/globals";
 import fc from "fast-check";
 import picomatch from "picomatch";
 import { GlobIndex } from "../../src/config/globs.js";
-import { readScript } from "../../src/script/read-script.js";
+import { readScript } from "../../src/jobs/sources/read-script.js";
 import { defaults } from "../script/jobs.js";
 import { temporaryFolder } from "../support/repository.js";
 import { changed, link, select } from "./selecting.js";

@@ -1,18 +1,18 @@
 import { mkdirSync, rmSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { compareWith } from "../../src/changes/comparison.js";
-import { findProject } from "../../src/changes/project.js";
-import { selectJobs } from "../../src/changes/select.js";
+import { findRepo } from "../../src/jobs/repository.js";
+import { compareWith } from "../../src/jobs/selection/comparison.js";
+import { selectJobs } from "../../src/jobs/selection/select.js";
 import { Repository } from "../support/repository.js";
 
 export const insert = (table, where = "dt = '${dt}'") =>
   `INSERT OVERWRITE TABLE dw.${table}\nSELECT id, name, amount\nFROM ods.events\nWHERE ${where};\n`;
 
 export function select(repository, { paths = undefined, config = undefined, from = "." } = {}) {
-  const project = findProject(join(repository.root, from), config);
-  const comparison = compareWith(project, undefined, paths);
-  const ground = { database: "default", allow: comparison.base.config.allow };
-  return selectJobs({ project, comparison, paths, vars: {}, ground, today: "2026-03-02" });
+  const repo = findRepo(join(repository.root, from), config);
+  const comparison = compareWith(repo, undefined, paths);
+  const defaults = { database: "default", allow: comparison.base.config.allow };
+  return selectJobs({ repo, comparison, paths, vars: {}, defaults, today: "2026-03-02" });
 }
 
 export const fates = ({ jobs }) =>

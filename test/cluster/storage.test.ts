@@ -1,5 +1,5 @@
 import { expect, test } from "@jest/globals";
-import { listBeside } from "../../src/cluster/storage.js";
+import { listBeside } from "../../src/cluster/storage/storage.js";
 
 const FILES = [{ path: "a", bytes: 1, modified: 0 }];
 /** Answers by path alone, as WebHDFS does. */

@@ -1,8 +1,8 @@
 import { expect, test } from "@jest/globals";
 import { endpointsOf } from "../../src/cluster/endpoint.js";
-import { cookieFrom } from "../../src/cluster/http-headers.js";
+import { cookieFrom } from "../../src/cluster/sign-in/http-headers.js";
+import { registered } from "../../src/cluster/thrift/zookeeper.js";
 import { parseHiveUrl, sessionStart } from "../../src/cluster/url.js";
-import { registered } from "../../src/cluster/zookeeper.js";
 import { clusterSettings } from "../../src/config/connection.js";
 import { Repository } from "../support/repository.js";
 

@@ -1,6 +1,7 @@
 import { expect, test } from "@jest/globals";
-import { set } from "../../src/cluster/settings.js";
-import { permitted, WHITELIST } from "../../src/cluster/whitelist.js";
+import { permitted } from "../../src/backends/hive/whitelist.js";
+import { set } from "../../src/backends/live/settings.js";
+import { WHITELIST } from "../../src/cluster/thrift/refusals.js";
 
 const settings = {
   "hive.security.authorization.enabled": "true",

@@ -1,6 +1,6 @@
 import { expect, test } from "@jest/globals";
 import { parse } from "yaml";
-import { listJobs } from "../../src/changes/list-jobs.js";
+import { listJobs } from "../../src/jobs/list-jobs.js";
 import { Repository } from "../support/repository.js";
 
 const WORKFLOW = ".github/workflows/writegate.yml";

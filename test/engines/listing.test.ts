@@ -1,6 +1,6 @@
 // The sandbox's NameNode, behind a proxy that makes it behave as other releases and gateways do.
 import { afterAll, afterEach, beforeAll, expect, test } from "@jest/globals";
-import { WebHdfs } from "../../src/cluster/webhdfs.js";
+import { WebHdfs } from "../../src/cluster/storage/webhdfs.js";
 import { FaultProxy } from "../support/proxy.js";
 import { sandbox, sql } from "../support/warehouse.js";
 

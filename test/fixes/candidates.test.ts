@@ -1,12 +1,14 @@
 import { expect, test } from "@jest/globals";
-import { candidatesFor } from "../../src/fixes/candidates.js";
+import { hiveFixes } from "../../src/backends/hive/fixes.js";
 import { edited, editsOf, patchOf } from "../../src/fixes/patch.js";
-import { parseStatement } from "../../src/script/parse.js";
+import { subjectFor } from "../../src/fixes/subject.js";
+import { parseStatement } from "../../src/sql/parse.js";
 import { Repository } from "../support/repository.js";
 import { limits, MiB, output, partition } from "../support/results.js";
 
 const INTO = "INSERT OVERWRITE TABLE sales.orders PARTITION (dt = '2026-03-01', shop)";
 const SETTINGS = {
+  "hive.execution.engine": "tez",
   "hive.optimize.sort.dynamic.partition.threshold": "-1",
   "hive.merge.smallfiles.avgsize": "16000000",
   "hive.merge.size.per.task": "256000000",
@@ -16,8 +18,10 @@ const shop = (name, files = 40, size = MiB) => partition(`dt=2026-03-01/shop=${n
 
 function candidates(text, written = [shop("a"), shop("b")], more = {}, writing = {}) {
   const statement = parseStatement(text, "default");
-  const how = { statement, engine: "Tez", settings: SETTINGS, setByJob: [], branches: 1, ...writing };
-  return candidatesFor(output(written, { writing: how, ...more }), text, limits, false);
+  const settings = { ...SETTINGS, ...(writing.engine === "MapReduce" && { "hive.execution.engine": "mr" }) };
+  const how = { statement, engine: "Tez", settings, branches: 1, ...writing };
+  const subject = subjectFor(output(written, { writing: how, ...more }), text, limits, false);
+  return subject ? hiveFixes(subject) : [];
 }
 
 function applied(candidate, text, restoreTo = undefined) {

@@ -1,11 +1,11 @@
 import { afterAll, beforeAll, describe, expect, test } from "@jest/globals";
-import { propertyList } from "../../src/formats/ddl.js";
-import { cleanUp } from "../../src/scratch/clean-up.js";
-import { Guard } from "../../src/scratch/guard.js";
-import { Site } from "../../src/scratch/site.js";
-import { noAllowances } from "../../src/script/allow/allowances.js";
-import { parseStatement } from "../../src/script/parse.js";
-import { rewrite } from "../../src/script/rewrite.js";
+import { connect } from "../../src/backends/connect.js";
+import { propertyList } from "../../src/backends/live/formats/ddl.js";
+import { cleanUp } from "../../src/backends/live/scratch/clean-up.js";
+import { Guard } from "../../src/backends/live/scratch/guard.js";
+import { noAllowances } from "../../src/sql/allow/allowances.js";
+import { parseStatement } from "../../src/sql/parse.js";
+import { rewrite } from "../../src/sql/rewrite.js";
 import { carelessScripts, outcomeOf } from "../support/careless-scripts.js";
 import { checkJobs, config, harmlessly } from "../support/checking.js";
 import { built, Repository, startNode } from "../support/repository.js";
@@ -37,24 +37,24 @@ test("a cancelled check drops its twins, and does not pass", async () => {
 });
 
 describe("the guard alone", () => {
-  let site;
-  const guarded = (statement) => site.inSession((hive) => hive.run(statement));
-  const marks = () => `TBLPROPERTIES (${propertyList({ ...site.scratch.marks, "external.table.purge": "false" })})`;
+  let cluster;
+  const guarded = (statement) => cluster.sessions.inScratch((hive) => hive.run(statement));
+  const marks = () => `TBLPROPERTIES (${propertyList({ ...cluster.scratch.marks, "external.table.purge": "false" })})`;
 
   beforeAll(async () => {
     const { url, webhdfs } = await sandbox();
     const timeouts = { callTimeoutSeconds: 60, statementTimeoutSeconds: 60 };
-    site = new Site(
+    cluster = await connect(
       { url, webhdfs: [webhdfs], user: "hive", scratchDatabase: "writegate", sandboxSetup: [], ...timeouts },
-      noAllowances,
+      { allow: noAllowances, progress: console.error },
     );
     await guarded("SELECT 1");
   });
-  afterAll(() => site.fileSystem.close());
+  afterAll(() => cluster.close());
 
   test("stops a write whose target the rewriter missed", () =>
     harmlessly(async () => {
-      const twin = site.scratch.newName("words");
+      const twin = cluster.scratch.newName("words");
       await guarded(`CREATE TABLE ${twin} (id int, word string) ${marks()}`);
       const job = parseStatement(
         "FROM prod.words INSERT INTO prod.words SELECT * INSERT OVERWRITE TABLE prod.outside SELECT *",
@@ -65,18 +65,18 @@ describe("the guard alone", () => {
         write: (table) => (table === "prod.words" ? twin : table),
       });
       await expect(guarded(missed)).rejects.toThrow("it would write to prod.outside");
-      await cleanUp(site, [twin], console.error);
+      await cleanUp(cluster, [twin], console.error);
     }));
 
   test("stops every other way out of scratch", () =>
     harmlessly(async () => {
-      const name = site.scratch.newName("t");
+      const name = cluster.scratch.newName("t");
       for (const statement of [
         "DROP TABLE prod.words",
         "INSERT INTO words VALUES (1, 'x')",
         "EXPLAIN INSERT INTO prod.words VALUES (1, 'x')",
         "INSERT OVERWRITE DIRECTORY '/data/outside' SELECT 1",
-        `INSERT OVERWRITE DIRECTORY '${site.scratch.roots[0]}/${name.split(".")[1]}/../../prod.db/words' SELECT 1`,
+        `INSERT OVERWRITE DIRECTORY '${cluster.scratch.roots[0]}/${name.split(".")[1]}/../../prod.db/words' SELECT 1`,
         `CREATE TABLE ${name} (id int) LOCATION '/data/outside'`,
         `ALTER TABLE ${name} ADD PARTITION (dt = 'x') LOCATION '/data/outside'`,
         "CREATE TABLE writegate.wg_000000000000_1_others (id int)",
@@ -88,16 +88,16 @@ describe("the guard alone", () => {
 
   test("believes Hive over the text", () =>
     harmlessly(async () => {
-      const twin = site.scratch.newName("words");
+      const twin = cluster.scratch.newName("words");
       await guarded(`CREATE TABLE ${twin} (id int, word string) ${marks()}`);
       const session = await plainSession();
       // The fault: a server that takes the twin's name to mean a production table.
       const run = (text) => session.run(text.replace(twin, "prod.words"));
-      const confused = { dialect: "hive", run, close: () => session.close() };
-      const guard = new Guard(confused, site.scratch, noAllowances);
+      const confused = { dialect: cluster.server.dialect, run, close: () => session.close() };
+      const guard = new Guard(confused, cluster.scratch, noAllowances);
       await expect(guard.run(`TRUNCATE TABLE ${twin}`)).rejects.toThrow("Hive says that it would write to prod@words");
       await guard.close();
-      await cleanUp(site, [twin], console.error);
+      await cleanUp(cluster, [twin], console.error);
     }));
 
   test.each([
@@ -110,15 +110,15 @@ describe("the guard alone", () => {
       "a partition's location is outside",
       (
         name,
-      ) => `CREATE EXTERNAL TABLE ${name} (id int) PARTITIONED BY (dt string) LOCATION '${site.scratch.roots[0]}/${name.split(".")[1]}' ${marks()};
+      ) => `CREATE EXTERNAL TABLE ${name} (id int) PARTITIONED BY (dt string) LOCATION '${cluster.scratch.roots[0]}/${name.split(".")[1]}' ${marks()};
         ALTER TABLE ${name} ADD PARTITION (dt = 'x') LOCATION '/data/outside'`,
       "has files in",
     ],
     ["it has no mark", (name) => `CREATE EXTERNAL TABLE ${name} (id int)`, "is not marked"],
   ])("does not drop a table with a twin's name if %s", async (_, create, cause) => {
-    const name = site.scratch.newName("t");
+    const name = cluster.scratch.newName("t");
     await sql(create(name));
     await expect(guarded(`DROP TABLE ${name}`)).rejects.toThrow(cause);
-    await sql(`DROP TABLE ${name}; dfs -rm -r -f ${site.scratch.roots[0]}/${name.split(".")[1]}`);
+    await sql(`DROP TABLE ${name}; dfs -rm -r -f ${cluster.scratch.roots[0]}/${name.split(".")[1]}`);
   });
 });

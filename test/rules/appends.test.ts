@@ -2,7 +2,7 @@ import { expect, test } from "@jest/globals";
 import { settled } from "../../src/rules/appends.js";
 import { MiB, output, partition } from "../support/results.js";
 
-const appending = (upkeep, rest = {}) => output([partition("", 2, MiB)], { appends: true, upkeep, ...rest });
+const appending = (maintenance, rest = {}) => output([partition("", 2, MiB)], { appends: true, maintenance, ...rest });
 const inMiB = ([{ sizes }]) => sizes.map((size) => size / MiB);
 const counts = ({ partitions, extremes }) => [partitions, ...extremes].map(([{ sizes }]) => sizes.length);
 

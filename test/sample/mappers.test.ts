@@ -1,5 +1,5 @@
 import { expect, test } from "@jest/globals";
-import { tez } from "../../src/engines/tez.js";
+import { tez } from "../../src/backends/hive/tasks/tez.js";
 
 const MB = 2 ** 20;
 const SETTINGS = {

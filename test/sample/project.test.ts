@@ -1,6 +1,6 @@
 import { expect, test } from "@jest/globals";
-import { merged } from "../../src/sample/merge.js";
-import { project } from "../../src/sample/project.js";
+import { merged } from "../../src/backends/hive/projection/merge.js";
+import { project } from "../../src/backends/hive/projection/project.js";
 
 const HEADER = 400;
 const bytesOf = (rows) => HEADER + 20 * rows;

@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { expect, test } from "@jest/globals";
-import { oneRate, ratesByKey, rowsIn, rowsKept } from "../../src/sample/rates.js";
-import { HASH_RANGE } from "../../src/sample/rows.js";
-import { distinctCount } from "../../src/sample/survey.js";
+import { oneRate, ratesByKey, rowsIn, rowsKept } from "../../src/backends/hive/miniature/rates.js";
+import { HASH_RANGE } from "../../src/backends/hive/miniature/rows.js";
+import { distinctCount } from "../../src/backends/hive/miniature/survey.js";
 
 const strataOf = (counts) => counts.map((rows, id) => ({ id, values: [`k${id}`], rows, units: rows }));
 const zipf = (keys, hottest) =>

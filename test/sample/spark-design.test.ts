@@ -1,5 +1,5 @@
 import { expect, test } from "@jest/globals";
-import { unitsFor } from "../../src/sample/spark-design.js";
+import { unitsFor } from "../../src/backends/spark/sample/design.js";
 
 const node = (kind, text, ...children) => ({ kind, text: ` ${text}`, children });
 const scan = (table, bytes, columns) => ({

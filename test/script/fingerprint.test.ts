@@ -1,5 +1,5 @@
-import { sameCode } from "../../src/script/fingerprint.js";
-import { holdsHiveWrite } from "../../src/script/holds-write.js";
+import { sameCode } from "../../src/jobs/sources/fingerprint.js";
+import { holdsHiveWrite } from "../../src/jobs/sources/holds-write.js";
 import { fileOf } from "./jobs.js";
 
 const same = (path, before, after) => sameCode(fileOf(path, before), fileOf(path, after));

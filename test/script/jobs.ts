@@ -1,5 +1,5 @@
-import { noAllowances } from "../../src/script/allow/allowances.js";
-import { readScript } from "../../src/script/read-script.js";
+import { readScript } from "../../src/jobs/sources/read-script.js";
+import { noAllowances } from "../../src/sql/allow/allowances.js";
 
 export const fileOf = (path, content) => ({ path, bytes: Buffer.from(content) });
 

@@ -1,6 +1,6 @@
+import { outlineOf } from "../../src/jobs/sources/outline.js";
 import { planReport } from "../../src/report/plan.js";
-import { namePattern } from "../../src/script/allow/allowances.js";
-import { outlineOf } from "../../src/script/outline.js";
+import { namePattern } from "../../src/sql/allow/allowances.js";
 import { EXPLOSIVE_TEMPLATES, INSERT, times } from "../support/shapes.js";
 import { read, reasonsOf, sent } from "./jobs.js";
 

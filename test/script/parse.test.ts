@@ -1,4 +1,4 @@
-import { parseStatement } from "../../src/script/parse.js";
+import { parseStatement } from "../../src/sql/parse.js";
 
 const parse = (text) => parseStatement(text, "dw");
 

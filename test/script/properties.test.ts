@@ -2,10 +2,10 @@ import { createRequire } from "node:module";
 import { fileURLToPath } from "node:url";
 import { buildSync } from "esbuild";
 import fc from "fast-check";
-import { tokenize } from "../../src/script/lexer.js";
-import { parseStatement } from "../../src/script/parse.js";
-import { quoteString, unquoteString } from "../../src/script/quote.js";
-import { rewrite } from "../../src/script/rewrite.js";
+import { tokenize } from "../../src/sql/lexer.js";
+import { parseStatement } from "../../src/sql/parse.js";
+import { quoteString, unquoteString } from "../../src/sql/quote.js";
+import { rewrite } from "../../src/sql/rewrite.js";
 import { retyped, statements, writes } from "./generated.js";
 import { read } from "./jobs.js";
 

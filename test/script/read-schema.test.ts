@@ -1,4 +1,4 @@
-import { SchemaFiles } from "../../src/script/schema-files.js";
+import { SchemaFiles } from "../../src/jobs/schema/schema-files.js";
 import { defaults, fileOf } from "./jobs.js";
 
 const filesOf = (...texts) =>

@@ -1,5 +1,5 @@
-import { parseStatement } from "../../src/script/parse.js";
-import { rewrite } from "../../src/script/rewrite.js";
+import { parseStatement } from "../../src/sql/parse.js";
+import { rewrite } from "../../src/sql/rewrite.js";
 
 const into = (database) => (table) => `${database}.${table.replace(".", "_")}`;
 const redirection = { read: into("r"), write: into("w"), directory: () => "/scratch/out" };

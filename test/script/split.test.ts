@@ -1,6 +1,6 @@
-import { tokenize } from "../../src/script/lexer.js";
-import { quoteIdentifier, quoteString, quoteTable, unquoteString } from "../../src/script/quote.js";
-import { splitStatements } from "../../src/script/split.js";
+import { tokenize } from "../../src/sql/lexer.js";
+import { quoteIdentifier, quoteString, quoteTable, unquoteString } from "../../src/sql/quote.js";
+import { splitStatements } from "../../src/sql/split.js";
 
 const texts = (script) => splitStatements(script).map(({ text }) => text.replace(/\s+/g, " "));
 

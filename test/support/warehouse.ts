@@ -1,8 +1,8 @@
 // Plain access to a test cluster, by default the sandbox, with no twins and no guard. It lists files by its own means.
-import { openSession } from "../../src/cluster/open-session.js";
+import { openSession } from "../../src/cluster/thrift/open-session.js";
 import { parseHiveUrl } from "../../src/cluster/url.js";
 import { findSandbox } from "../../src/sandbox/server.js";
-import { splitStatements } from "../../src/script/split.js";
+import { splitStatements } from "../../src/sql/split.js";
 
 export async function sandbox() {
   const running = await findSandbox();

@@ -1,5 +1,6 @@
 import { expect, test } from "@jest/globals";
-import { JobSettings } from "../../src/trial/job-settings.js";
+import { JobSettings } from "../../src/backends/live/statements/job-settings.js";
+import { sparkDialect } from "../../src/backends/spark/dialect.js";
 
 /** The cores of one write in each of `calls` sessions on Spark, and the settings that could decide its files unseen. */
 function launched(pairs, { calls = 1, server = {} } = {}) {
@@ -9,7 +10,7 @@ function launched(pairs, { calls = 1, server = {} } = {}) {
   );
   const cores = Array.from({ length: calls }, () => {
     settings.startSession();
-    return settings.beforeWrite(server);
+    return settings.beforeWrite(sparkDialect, server);
   });
   return [cores[0], settings.unapplied.filter(({ decidesFiles }) => decidesFiles).map(({ key }) => key.slice(6))];
 }

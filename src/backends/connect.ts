@@ -1,0 +1,51 @@
+import type { ClusterSettings } from "../cluster/access.js";
+import { sandboxEngineOf } from "../cluster/url.js";
+import { CheckError } from "../errors.js";
+import type { Allowances } from "../model/statement.js";
+import { borrowSandbox } from "../sandbox/borrow.js";
+import { SANDBOX_USER } from "../sandbox/session.js";
+import { hiveDialect } from "./hive/dialect.js";
+import { type Cluster, clusterOf } from "./live/connection/cluster.js";
+import type { DetectDialect } from "./live/connection/server.js";
+import { sparkDialect } from "./spark/dialect.js";
+
+type ConnectOptions = { allow: Allowances; progress: (message: string) => void; signal?: AbortSignal };
+
+export type OpenCluster = Cluster & { close(): Promise<void> };
+
+/** Spark shows a setting in two columns, and Hive in one. That also holds behind a proxy such as Kyuubi. */
+const detectDialect: DetectDialect = async (session) =>
+  (await session.run("SET spark.app.name")).rows[0]?.length === 2 ? sparkDialect : hiveDialect;
+
+/** The configured cluster, or the sandbox, which is started if need be. */
+export async function connect(settings: ClusterSettings | undefined, options: ConnectOptions): Promise<OpenCluster> {
+  if (!settings)
+    throw new CheckError(
+      "config",
+      "There is no Hive URL. Set hive.url, or WRITEGATE_HIVE_URL, to a JDBC URL or to `sandbox`.",
+    );
+  const engine = sandboxEngineOf(settings.url);
+  const sandbox = engine && (await borrowSandbox(engine, settings.sandboxSetup, options.progress));
+  const onSandbox = sandbox && {
+    url: sandbox.url,
+    webhdfs: sandbox.webhdfs ? [sandbox.webhdfs] : [],
+    user: SANDBOX_USER,
+    password: undefined,
+    token: undefined,
+  };
+  const cluster = clusterOf({ ...settings, ...onSandbox }, options.allow, detectDialect, options.signal);
+  const close = async (): Promise<void> => {
+    await cluster.server.fileSystem.close();
+    await sandbox?.release();
+  };
+  return { ...cluster, close };
+}
+
+export async function onCluster<Result>(
+  settings: ClusterSettings | undefined,
+  options: ConnectOptions,
+  work: (cluster: Cluster) => Promise<Result>,
+): Promise<Result> {
+  const cluster = await connect(settings, options);
+  return work(cluster).finally(cluster.close);
+}

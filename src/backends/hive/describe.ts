@@ -1,0 +1,60 @@
+import type { Cell } from "../../cluster/session.js";
+import type { TableName } from "../../model/statement.js";
+import type { Column, TableInfo } from "../../model/table.js";
+import { unquoteString } from "../../sql/quote.js";
+
+type Row = [label: string, second: string, third: string];
+
+export function parseDescription(name: TableName, cells: Cell[][]): TableInfo {
+  const rows = cells.map((row): Row => [row[0]?.trim() ?? "", row[1] ?? "", row[2] ?? ""]);
+  const detailsAt = rows.findIndex(([label]) => label.startsWith("# Detailed"));
+  const [head, details] = [rows.slice(0, detailsAt), rows.slice(detailsAt)];
+  const partitionsAt = head.findIndex(([label]) => label === "# Partition Information");
+  const field = (label: string): string => details.find((row) => row[0] === label)?.[1].trim() ?? "";
+  const count = Number(field("Num Buckets:"));
+  const order = [...field("Sort Columns:").matchAll(/col:(.*?), order:(\d)/g)];
+  const buckets = {
+    count,
+    columns: field("Bucket Columns:").slice(1, -1).split(", "),
+    order: order.map(([, column = "", direction]) => ({ name: column, ascending: direction === "1" })),
+  };
+  return {
+    name,
+    columns: columnsIn(partitionsAt < 0 ? head : head.slice(0, partitionsAt)),
+    partitionColumns: partitionsAt < 0 ? [] : columnsIn(head.slice(partitionsAt)),
+    location: field("Location:"),
+    viewQuery: field("Table Type:") === "VIRTUAL_VIEW" ? expandedQuery(details) : undefined,
+    isExternal: field("Table Type:") === "EXTERNAL_TABLE",
+    properties: parameters(details, /^(?:Table|Partition) Parameters:/),
+    serde: field("SerDe Library:"),
+    serdeProperties: parameters(details, /^Storage Desc Params:/),
+    inputFormat: field("InputFormat:"),
+    outputFormat: field("OutputFormat:"),
+    buckets: count > 0 ? buckets : undefined,
+    hasSkewDirectories: field("Stored As SubDirectories:") === "Yes",
+  };
+}
+
+function columnsIn(rows: Row[]): Column[] {
+  return rows.filter(([name]) => name && !name.startsWith("# ")).map(([name, type]) => ({ name, type: type.trim() }));
+}
+
+/** A labelled row, and the unlabelled rows that continue it. */
+function block(rows: Row[], label: RegExp): Row[] {
+  const start = rows.findIndex((row) => label.test(row[0]));
+  const end = rows.findIndex((row, index) => index > start && row[0] !== "");
+  return start < 0 ? [] : rows.slice(start, end < 0 ? undefined : end);
+}
+
+function parameters(rows: Row[], label: RegExp): Record<string, string> {
+  const pairs = block(rows, label).filter(([, key]) => key.trim());
+  // Values are padded with spaces, so a delimiter that is itself a space shows as nothing.
+  const textOf = ([, key, value]: Row): string => value.trimEnd() || (/delim|separator/.test(key) ? " " : "");
+  return Object.fromEntries(pairs.map((row) => [row[1].trim(), unquoteString(`'${textOf(row)}'`)]));
+}
+
+/** A tab in the query spills into the next cell. */
+function expandedQuery(rows: Row[]): string {
+  const lines = block(rows, /^(?:View Expanded Text|Expanded Query):/);
+  return lines.map(([, text, spill]) => `${text} ${spill}`.trimEnd()).join("\n");
+}

@@ -1,0 +1,174 @@
+import type { SampleSettings } from "../../../model/variant.js";
+import { type Expression, sourcesOf } from "../plan/expression.js";
+import { bindingsOf, type Flow, type Join, sourcesIn } from "../plan/flow.js";
+import type { Written } from "../plan/lineage.js";
+import type { Source } from "../plan/source.js";
+import { hintedColumns } from "./hints.js";
+
+/** A source whose rows reach an output. It is thinned for each value of `keys`, by a hash of `unit`. */
+export type Thinned = {
+  source: Source;
+  keys: Expression[];
+  /** Undefined picks single rows. Empty means that no column keeps the job's groups whole. */
+  unit?: Expression[];
+  /** If the job only counts or sums these groups, a sample may keep some rows of each in place of some groups. */
+  groups?: Expression[];
+  /** The joins that bring in columns of `keys`, `unit` or `groups`. */
+  lookups: Join[];
+  /** The other sources of a full join, which must all be thinned at one rate. */
+  peers: Source[];
+  /** Whether a join may drop some of its rows. */
+  isJoined: boolean;
+  /** Whether some keys may be left out, and estimated from the others. */
+  maySkipKeys: boolean;
+};
+
+/** A large source that is joined to another. It keeps the rows that match the other's miniature. */
+export type Follower = { source: Source; leader: Design; on: { own: Expression; leader: Expression }[] };
+
+export type Design = Thinned | Follower;
+
+/** A source under this share of the largest is read as it is. */
+const SMALL = 1 / 20;
+
+export function largeAmong(sources: Source[]): (source: Source) => boolean {
+  const largest = Math.max(...sources.map(({ bytes }) => bytes));
+  return ({ bytes }) => bytes > largest * SMALL;
+}
+
+/** How to sample each source, given the flows into each output of a script. A source with no design is read whole. */
+export function designsFor(outputs: Written[][], hints: SampleSettings, withKeys: boolean): Map<Source, Design> {
+  const flows = outputs.flat();
+  const isLarge = largeAmong(flows.flatMap(sourcesIn));
+  const joins = flows.flatMap(joinsIn);
+  const designs = new Map<Source, Design | undefined>();
+  const designOf = (source: Source): Design | undefined => {
+    if (designs.has(source)) return designs.get(source);
+    // Two sources that follow each other are both read whole.
+    designs.set(source, undefined);
+    const driven = flows.filter((flow) => flow.source === source);
+    const joined = joins.filter(({ partner }) => partner.source === source);
+    const mates = outputs.filter((output) => output.some((flow) => flow.source === source)).flat();
+    if (joined.length > 0)
+      designs.set(source, isLarge(source) ? follower(source, joined, driven, designOf) : undefined);
+    else if (mates.flatMap(sourcesIn).some(isLarge))
+      designs.set(source, thinned(source, driven, mates, hints, withKeys));
+    return designs.get(source);
+  };
+  return new Map(
+    flows.flatMap(sourcesIn).flatMap((source) => [designOf(source) ?? []].flat().map((design) => [source, design])),
+  );
+}
+
+function joinsIn({ joins }: Flow): Join[] {
+  return joins.flatMap((join) => [join, ...joinsIn(join.partner)]);
+}
+
+const isOver = (expression: Expression | undefined, sources: Source[]): expression is Expression =>
+  !!expression && sourcesOf(expression).every((source) => sources.includes(source));
+
+const varies = (expression: Expression): boolean => sourcesOf(expression).length > 0;
+
+const distinct = (expressions: Expression[]): Expression[] => [
+  ...new Map(expressions.map((one) => [one.id, one])).values(),
+];
+
+/** Hive reorders a grouping's keys to suit a later shuffle, and that must not call for another miniature. */
+const inOneOrder = (expressions: Expression[]): Expression[] => expressions.toSorted((a, b) => (a.id < b.id ? -1 : 1));
+
+const holds = (keys: (Expression | undefined)[], { id }: Expression): boolean => keys.some((key) => key?.id === id);
+
+function follower(
+  source: Source,
+  joins: Join[],
+  driven: Flow[],
+  designOf: (source: Source) => Design | undefined,
+): Follower | undefined {
+  const bindings = [...joins.map(({ partner }) => partner), ...driven].flatMap(bindingsOf);
+  const candidates = (joins[0]?.on ?? []).flatMap(({ own: leader, partner: own }) =>
+    leader && varies(leader) && isOver(own, [source]) && bindings.every(({ keys }) => holds(keys, own))
+      ? { own, leader }
+      : [],
+  );
+  const shared = candidates.filter(({ own, leader }) =>
+    joins.every(({ on }) => on.some((pair) => pair.partner?.id === own.id && pair.own?.id === leader.id)),
+  );
+  const [leading] = shared.flatMap(({ leader }) => sourcesOf(leader));
+  const on = leading ? shared.filter(({ leader }) => isOver(leader, [leading])) : [];
+  const leader = leading && on.length > 0 ? designOf(leading) : undefined;
+  return leader && { source, leader, on };
+}
+
+function thinned(
+  source: Source,
+  flows: Written[],
+  mates: Written[],
+  hints: SampleSettings,
+  withKeys: boolean,
+): Thinned {
+  const joins = joinsUsableAsLookups(source, flows);
+  const reachable = [source, ...joins.map(({ partner }) => partner.source)];
+  const usable = (expressions: (Expression | undefined)[]): Expression[] =>
+    distinct(expressions.filter((expression) => isOver(expression, reachable)).filter(varies));
+
+  const keys = withKeys ? usable(flows.flatMap(({ partitionKeys }) => partitionKeys)) : [];
+  const bindings = flows.flatMap(bindingsOf);
+  const fullJoins = bindings.filter(({ peers }) => peers);
+  const candidates = usable((fullJoins[0] ?? bindings[0])?.keys ?? []);
+  const shared = candidates.filter((key) => bindings.every((binding) => holds(binding.keys, key)));
+  // The sides of a full join pick the same units only if each hashes the whole key.
+  const ofFullJoin = fullJoins.some((join) => join.keys.length !== shared.length) ? [] : shared;
+  const inferred = fullJoins.length > 0 ? ofFullJoin : inOneOrder(shared);
+  const unit =
+    hintedColumns(source, hints.unit ? [hints.unit] : [], hints) ?? (bindings.length > 0 ? inferred : undefined);
+
+  const lastGroups = flows.map((flow) => {
+    const keyed = bindingsOf(flow).filter((binding) => binding.keys.length > 0);
+    return keyed.length === 0
+      ? []
+      : keyed.findLast((binding) => binding.keys.every((key) => isOver(key, reachable)))?.keys;
+  });
+  const onlyTotals = bindings.length > 0 && bindings.every(({ needsAllRows }) => !needsAllRows);
+  const groups =
+    withKeys && onlyTotals && !lastGroups.includes(undefined)
+      ? inOneOrder(usable([...keys, ...lastGroups.flat()]))
+      : undefined;
+
+  const isKeyed = ({ partitionKeys }: Written): boolean =>
+    partitionKeys.every((key) => key && (key.literal !== undefined || holds(keys, key))) &&
+    keys.every((key) => holds(partitionKeys, key));
+  return {
+    source,
+    keys,
+    unit,
+    groups,
+    lookups: neededOf(joins, [...keys, ...(unit ?? []), ...(groups ?? [])]),
+    peers: fullJoins.flatMap(({ peers = [] }) => peers.map((peer) => peer.source)).filter((peer) => peer !== source),
+    isJoined: groups !== undefined && flows.some((flow) => flow.joins.length > 0),
+    maySkipKeys: mates.every((flow) => flow.source === source && isKeyed(flow)),
+  };
+}
+
+/** Those whose keys are known on both sides, in an order in which each can be made. */
+function joinsUsableAsLookups(source: Source, flows: Flow[]): Join[] {
+  const usable: Join[] = [];
+  for (const join of flows.flatMap(({ joins }) => joins)) {
+    const reached = [source, ...usable.map(({ partner }) => partner.source)];
+    const isKnown =
+      join.on.length > 0 &&
+      join.on.every(({ own, partner }) => isOver(own, reached) && isOver(partner, [join.partner.source]));
+    // A row that one flow's inner join drops may still be of use to another.
+    const isInner = join.isInner && flows.every(({ joins }) => joins.includes(join));
+    if (isKnown && !reached.includes(join.partner.source)) usable.push({ ...join, isInner });
+  }
+  return usable;
+}
+
+function neededOf(joins: Join[], expressions: Expression[]): Join[] {
+  const needed = new Set(expressions.flatMap(sourcesOf));
+  for (const { partner, on } of joins.toReversed()) {
+    if (needed.has(partner.source))
+      for (const source of on.flatMap(({ own }) => (own ? sourcesOf(own) : []))) needed.add(source);
+  }
+  return joins.filter(({ partner }) => needed.has(partner.source));
+}

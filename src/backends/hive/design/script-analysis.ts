@@ -1,0 +1,123 @@
+import type { Settings } from "../../../model/settings.js";
+import type { Statement, TableName } from "../../../model/statement.js";
+import type { SampleSettings } from "../../../model/variant.js";
+import type { TargetWrite } from "../../../model/writes.js";
+import { quoteTable } from "../../../sql/quote.js";
+import type { Cluster } from "../../live/connection/cluster.js";
+import { columnList, propertyList } from "../../live/formats/ddl.js";
+import type { Method, Target, WriteStep } from "../../live/method/method.js";
+import { readSettings, withSettings } from "../../live/settings.js";
+import { sourcesOf } from "../plan/expression.js";
+import { sourcesIn } from "../plan/flow.js";
+import { flowsInto, PLAIN_PLAN, type Written } from "../plan/lineage.js";
+import { explain, type Plan, sinksOf } from "../plan/plan.js";
+import { inputsOf, type Source, sourceOf } from "../plan/source.js";
+import { NO_MERGE } from "../tasks/index.js";
+import { type Design, designsFor, largeAmong } from "./design.js";
+import { withHintedKeys } from "./hints.js";
+
+type AnalysedWrite = { statement: Statement; targets: Target[]; plan: Plan; sources: Map<TableName, Source> };
+
+/** How one statement is sampled. */
+export type SamplingPlan = {
+  /** For the tables that it reads itself. */
+  own: Design[];
+  /** For every source of the script. */
+  designs: ReadonlyMap<Source, Design>;
+  /** By the name of the target. */
+  flows: Map<string, Written[]>;
+};
+
+/** Compiles a script without running it, so that a miniature can be made to suit the statements that come later. */
+export class ScriptAnalysis implements Method {
+  private readonly steps: AnalysedWrite[] = [];
+  private sourceCount = 0;
+
+  constructor(private readonly cluster: Cluster) {}
+
+  get inputBytes(): number {
+    return this.steps.flatMap(({ sources }) => [...sources.values()]).reduce((sum, { bytes }) => sum + bytes, 0);
+  }
+
+  async write(step: WriteStep): Promise<Map<Target, TargetWrite>> {
+    const { created } = await this.analyseWrite(step, await readSettings(step.session));
+    const [target] = step.targets;
+    if (created && target) {
+      const list = (columns: string[]): string =>
+        columnList(columns.map((column) => ({ name: column.replace(/ \S+$/, ""), type: column.replace(/^.* /, "") })));
+      const partitions =
+        created.partitionColumns.length > 0 ? ` PARTITIONED BY (${list(created.partitionColumns)})` : "";
+      const marks = propertyList(this.cluster.scratch.marks);
+      await step.session.run(
+        `CREATE EXTERNAL TABLE ${quoteTable(target.twin)} (${list(created.columns)})${partitions} STORED AS ORC TBLPROPERTIES (${marks})`,
+      );
+    }
+    return new Map();
+  }
+
+  mayAnalyze(): boolean {
+    return false;
+  }
+
+  async analyseWrite({ session, sql, statement, targets }: WriteStep, settings: Settings): Promise<Plan> {
+    const text = await sql();
+    // A plan with a merge leaves the static partition columns out of its sink.
+    const plan = await withSettings(session, settings, { ...PLAIN_PLAN, ...NO_MERGE }, () => explain(session, text));
+    const sources = new Map<TableName, Source>();
+    for (const [name, paths] of inputsOf(plan)) {
+      const table = !this.cluster.scratch.isOwnName(name) && (await this.cluster.production.describe(session, name));
+      if (!table) continue;
+      sources.set(
+        name,
+        sourceOf(plan, {
+          id: ++this.sourceCount,
+          table,
+          files: await this.cluster.production.filesAt(paths),
+          settings,
+        }),
+      );
+    }
+    this.steps.push({ statement, targets, plan, sources });
+    return plan;
+  }
+
+  /** Statements that touch no miniature have none. */
+  samplingPlans(hints: SampleSettings, withKeys: boolean): Map<Statement, SamplingPlan> {
+    const bySize = this.trace(({ bytes }) => bytes, hints).flatMap((flows) => [...flows.values()].flat());
+    // A large source that holds the partition key should drive its joins, so that its tail keys can be kept whole.
+    const isLarge = largeAmong(bySize.flatMap(sourcesIn));
+    const keyed = bySize
+      .flatMap(({ partitionKeys }) => partitionKeys.flatMap((key) => (key ? sourcesOf(key) : [])))
+      .filter(isLarge);
+    const traced = this.trace((source) => source.bytes * (keyed.includes(source) ? 1000 : 1), hints);
+    const designs = designsFor(
+      traced.flatMap((flows) => [...flows.values()]),
+      hints,
+      withKeys,
+    );
+    const samplingPlans = new Map<Statement, SamplingPlan>();
+    for (const [index, { statement, sources }] of this.steps.entries()) {
+      const flows = traced[index] ?? new Map<string, Written[]>();
+      const own = [...sources.values()].flatMap((source) => designs.get(source) ?? []);
+      const isSampled = [...flows.values()]
+        .flat()
+        .flatMap(sourcesIn)
+        .some((source) => designs.has(source));
+      if (isSampled) samplingPlans.set(statement, { own, designs, flows });
+    }
+    return samplingPlans;
+  }
+
+  private trace(weight: (source: Source) => number, hints: SampleSettings): Map<string, Written[]>[] {
+    const twins = new Map<TableName, Written[]>();
+    return this.steps.map(({ plan, sources, targets }) => {
+      const written = targets.map((target) => {
+        const flows = sinksOf(plan, target).flatMap((sink) => flowsInto(sink, { sources, twins, weight }));
+        return [target, flows.map((flow) => withHintedKeys(flow, hints))] as const;
+      });
+      for (const [{ twin, replacesAll }, flows] of written)
+        twins.set(twin, [...((!replacesAll && twins.get(twin)) || []), ...flows]);
+      return new Map(written.map(([{ name }, flows]) => [name, flows]));
+    });
+  }
+}

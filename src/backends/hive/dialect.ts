@@ -1,0 +1,134 @@
+import { SERIALIZED_ROWS, serializedRows } from "../../cluster/thrift/replies.js";
+import type { Problem } from "../../errors.js";
+import type { Program } from "../../model/script.js";
+import { isOn, type Settings } from "../../model/settings.js";
+import type { TableInfo } from "../../model/table.js";
+import { analyse } from "../../sql/parse.js";
+import { quoteIdentifier, quoteTable } from "../../sql/quote.js";
+import type { Dialect, RewritePass } from "../live/dialect.js";
+import { meantFor } from "../live/foreign-script.js";
+import { propertyList } from "../live/formats/ddl.js";
+import { plain } from "../live/formats/plain.js";
+import { readSettings, withSettings } from "../live/settings.js";
+import { mayCreate, whyUnsafeOnHive } from "./declared-writes.js";
+import { parseDescription } from "./describe.js";
+import { examineRights } from "./doctor/rights.js";
+import { examineSettings } from "./doctor/settings.js";
+import { INSERT_ONLY } from "./formats/acid.js";
+import { hiveFormatOf } from "./formats/index.js";
+import { asOwnQuery, OWN_QUERY } from "./own-query.js";
+import { partitionLocations } from "./partition-locations.js";
+import { engineOf } from "./tasks/index.js";
+import { permitted, sentAs } from "./whitelist.js";
+
+/** Only servers that know `external.table.purge` have this setting. */
+const PURGE_SWITCH = "hive.external.table.purge.default";
+
+/** Hive lists a setting of Tez or Hadoop only once something has set it. */
+const DEFAULTS: Settings = {
+  "tez.grouping.min-size": "52428800",
+  "tez.grouping.max-size": "1073741824",
+  "tez.grouping.split-waves": "1.7",
+  "tez.grouping.split-count": "0",
+  "mapreduce.job.reduces": "-1",
+  "mapreduce.input.fileinputformat.split.minsize": "1",
+  "mapreduce.input.fileinputformat.split.maxsize": "256000000",
+};
+
+/** Hive would load every partition, or list its files, for figures that an audit does not use. */
+const NO_STATISTICS = {
+  "hive.describe.partitionedtable.ignore.stats": true,
+  "hive.stats.estimate": false,
+  "hive.stats.fetch.column.stats": false,
+};
+
+export const hiveDialect: Dialect = {
+  name: "Hive",
+  whyForeign,
+  whyUnsafe: whyUnsafeOnHive,
+  mayCreate,
+  doctor: {
+    engine: (version, settings) => `Hive ${version} on ${engineOf(settings).name}`,
+    settings: examineSettings,
+    rights: examineRights,
+  },
+
+  async readSettings(session) {
+    const { rows } = await session.run("SET -v");
+    return {
+      ...DEFAULTS,
+      ...Object.fromEntries(rows.map(([line]) => /^([^=]*)=(.*)$/s.exec(line ?? "")?.slice(1) ?? [])),
+    };
+  },
+  spellSetting: (key) => ({ toSet: sentAs(key), toRead: key }),
+  knowsUnlisted: () => false,
+  queueSettings: ["tez.queue.name", "mapreduce.job.queuename"],
+  requireUsable(server) {
+    // Found out here, since it breaks Hive's own inserts before any row is fetched.
+    if (isOn(server, SERIALIZED_ROWS)) throw serializedRows();
+  },
+  isFixedAtLaunch: () => false,
+  runOwnQuery: async (session, work) => asOwnQuery(session, await readSettings(session), {}, work),
+  quickMetadata: (server) => permitted(server, NO_STATISTICS),
+
+  readTable: async (_, name, rows) => parseDescription(name, rows),
+  // Hive 4 names a second directory, for managed tables.
+  readDatabaseLocations: ([row = []]) => row.slice(2, 4).flatMap((cell) => (cell?.includes("/") ? cell : [])),
+  tableNameColumn: 0,
+  // Hive 4 puts managed tables under a warehouse directory that the database does not name, and Hive 3 external ones.
+  unlistedLocations: (database, [own], server) =>
+    ["dir", "external.dir"]
+      .flatMap((key) => server[`hive.metastore.warehouse.${key}`] || [])
+      .map((path) => new URL(`${path.replace(/\/$/, "")}/${database}.db`, own).href),
+  otherCatalogues: () => [],
+  needsOwnCatalogue: () => false,
+  partitionLocations,
+
+  formatOf: hiveFormatOf,
+  formatNamed: () => undefined,
+  twinProperties: [],
+  isAliasOf: () => false,
+  externalNeedsLocation: false,
+  managedProperties: INSERT_ONLY,
+  purgesByDefault: (server) => (PURGE_SWITCH in server ? isOn(server, PURGE_SWITCH) : undefined),
+  dropWithFiles,
+  insertMayRewriteFiles: false,
+  async copyRows(session, { name, partitionColumns, buckets }, query, settings) {
+    const keys = partitionColumns.map((column) => quoteIdentifier(column.name)).join(", ");
+    const insert = `INSERT INTO ${quoteTable(name)}${keys && ` PARTITION (${keys})`} ${query}${keys && !buckets ? ` DISTRIBUTE BY ${keys}` : ""}`;
+    await withSettings(session, settings, permitted(settings, OWN_QUERY), () => session.run(insert));
+  },
+  flattensNested: "hash",
+  rewrite: { settings: ["SET hive.exec.dynamic.partition.mode=nonstrict"], statements: rewriteStatements },
+};
+
+function whyForeign({ clients, sessions }: Pick<Program, "clients" | "sessions">): Problem | undefined {
+  if (clients?.includes("spark-sql"))
+    return meantFor("Spark", "It runs on Spark, whose files Hive's would not predict.");
+  for (const { text, database, line } of sessions.flat()) {
+    const { sparkSyntax } = analyse(text, database).notes;
+    if (sparkSyntax)
+      return meantFor(
+        "Spark",
+        `Line ${line}: ${sparkSyntax} is Spark's own syntax, and the server is Hive.`,
+        line || undefined,
+      );
+  }
+  return undefined;
+}
+
+/** Hive 3 keeps an external table's files whatever its properties say. Hive 4 obeys one, which a job may have unset. */
+function dropWithFiles(table: TableInfo, server: Settings): string[] {
+  const [key, value] = PURGE_SWITCH in server ? ["external.table.purge", "true"] : ["EXTERNAL", "false"];
+  const keepsFiles =
+    table.properties.EXTERNAL?.toLowerCase() === "true" && table.properties[key]?.toLowerCase() !== value;
+  const claim = `ALTER TABLE ${quoteTable(table.name)} SET TBLPROPERTIES (${propertyList({ [key]: value })})`;
+  return [...(keepsFiles ? [claim] : []), ...plain.drop(table)];
+}
+
+function rewriteStatements({ table: { name, buckets }, keys, where, spread, tasks }: RewritePass): string[] {
+  return [
+    `SET mapred.reduce.tasks=${buckets ? -1 : tasks}`,
+    `INSERT OVERWRITE TABLE ${quoteTable(name)}${keys && ` PARTITION (${keys})`}\nSELECT * FROM ${quoteTable(name)}${where}${buckets ? "" : `\nDISTRIBUTE BY ${spread}`}`,
+  ];
+}

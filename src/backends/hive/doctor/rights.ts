@@ -1,0 +1,85 @@
+// Whether the account could write outside the scratch database. It asks, and never tries.
+
+import { SignInError, Unreachable } from "../../../cluster/failures.js";
+import { StatementError } from "../../../cluster/session.js";
+import { CheckError } from "../../../errors.js";
+import { isOn } from "../../../model/settings.js";
+import { quoteIdentifier } from "../../../sql/quote.js";
+import { databaseLocations } from "../../live/catalogue.js";
+import type { AccountProbe, DoctorVerdict, Session } from "../../live/dialect.js";
+
+const MOST_DATABASES = 200;
+const MOST_NAMED = 5;
+const REMEDY = "Only writegate's guard then protects production. docs/account.md shows an account that cannot.";
+
+export async function examineRights(account: AccountProbe): Promise<DoctorVerdict> {
+  const { session, user, settings, scratchDatabase } = account;
+  const hasAuthorizer = isOn(settings, "hive.security.authorization.enabled");
+  if (!hasAuthorizer && !isOn(settings, "hive.server2.enable.doAs"))
+    return {
+      status: "warn",
+      detail: `Hive has no authorizer and writes as itself, so the account can write anywhere. ${REMEDY}`,
+    };
+
+  const isSqlStandard = /SQLStd/.test(settings["hive.security.authorization.manager"] ?? "");
+  const all = (await session.run("SHOW DATABASES")).rows.map(([name]) => name ?? "");
+  const databases = all.filter((name) => name !== scratchDatabase);
+  const grants = hasAuthorizer ? await grantsToWrite(session, user, scratchDatabase) : undefined;
+  const ways = [...(grants ?? [])];
+  const unknown = [
+    ...(grants ? [] : ["rights on single tables"]),
+    ...(databases.length > MOST_DATABASES ? [`databases after the first ${MOST_DATABASES}`] : []),
+  ];
+  // Each further call to a WebHDFS that is down would take a whole time limit.
+  let isAnswering = true;
+  for (const database of databases.slice(0, MOST_DATABASES)) {
+    const isOpenToAll = isSqlStandard && database === "default";
+    if (hasAuthorizer && !isOpenToAll && (await account.mayCreateIn(database)))
+      ways.push(`create tables in ${database}`);
+    if (!isAnswering) continue;
+    try {
+      for (const location of (await databaseLocations(session, database)) ?? [])
+        if (await account.mayWrite(location)) ways.push(`write to ${location}`);
+    } catch (error) {
+      if (!(error instanceof CheckError)) throw error;
+      isAnswering = !(error.code === "timeout" || error instanceof Unreachable || error instanceof SignInError);
+      unknown.push(`the directory of ${database}${isAnswering ? "" : " and of each database after it"}`);
+    }
+  }
+  if (ways.length > 0) return { status: "warn", detail: `The account can ${listed(ways)}. ${REMEDY}` };
+  if (unknown.length > 0)
+    return {
+      status: "warn",
+      detail: `No way to write was found, but ${listed(unknown)} could not be seen. Have an administrator check them.`,
+    };
+  const except = isSqlStandard ? " This authorizer lets every account create tables of its own in default." : "";
+  return {
+    status: "ok",
+    detail: `No grant, role, database or database directory lets the account write elsewhere.${except}`,
+  };
+}
+
+/** Undefined if the authorizer does not show grants. An INSERT is never explained: compiling one makes a directory. */
+async function grantsToWrite(session: Session, user: string, scratch: string): Promise<string[] | undefined> {
+  const rows = async (statement: string): Promise<string[][]> =>
+    (await session.run(statement)).rows.map((row) => row.map((cell) => cell?.trim() ?? ""));
+  try {
+    const names = async (statement: string): Promise<string[]> => (await rows(statement)).map(([role = ""]) => role);
+    const current = await names("SHOW CURRENT ROLES");
+    const granted = await names(`SHOW ROLE GRANT USER ${quoteIdentifier(user)}`);
+    const ways = granted.some((role) => role.toLowerCase() === "admin") ? ["take the admin role"] : [];
+    for (const holder of [`USER ${quoteIdentifier(user)}`, ...current.map((role) => `ROLE ${quoteIdentifier(role)}`)]) {
+      for (const [database, table, , , , , right] of await rows(`SHOW GRANT ${holder} ON ALL`))
+        if (database && database !== scratch && right !== "SELECT") ways.push(`${right} on ${database}.${table}`);
+    }
+    return [...new Set(ways)];
+  } catch (error) {
+    if (error instanceof StatementError) return undefined;
+    throw error;
+  }
+}
+
+function listed(items: string[]): string {
+  const rest = items.length - MOST_NAMED;
+  return new Intl.ListFormat("en-GB").format([...items.slice(0, MOST_NAMED), ...(rest > 0 ? [`${rest} more`] : [])]);
+}

@@ -1,0 +1,44 @@
+import type { DataFile } from "../../../model/files.js";
+
+type Layer = { kind: string; from: number; to: number; statement?: string; visibleAt: number };
+
+const DIRECTORY = /^(base|delta|delete_delta)_(\d+)(?:_(\d+))?(?:_(\d+))?(?:_v(\d+))?$/;
+
+function layerOf(path: string): Layer | undefined {
+  const [, kind, first, last, statement, visibleAt = 0] = DIRECTORY.exec(path.split("/")[0] ?? "") ?? [];
+  if (!kind) return undefined;
+  return {
+    kind,
+    from: kind === "base" ? 0 : Number(first),
+    to: Number(last ?? first),
+    statement,
+    visibleAt: Number(visibleAt),
+  };
+}
+
+/** A compaction or an overwrite leaves what it replaces in place until the cleaner comes. */
+function replaces(later: Layer, earlier: Layer): boolean {
+  if (later.from > earlier.from || later.to < earlier.to) return false;
+  if (later.kind === "base")
+    return earlier.kind !== "base" || later.to > earlier.to || later.visibleAt > earlier.visibleAt;
+  const isWider = later.from < earlier.from || later.to > earlier.to;
+  return earlier.kind !== "base" && (isWider || (later.statement === undefined && earlier.statement !== undefined));
+}
+
+/** The files that a reader opens, of those in one partition of a transactional table. */
+export function liveFiles(files: DataFile[]): DataFile[] {
+  const layers = new Map(files.map(({ path }) => [path.split("/")[0], layerOf(path)]));
+  // Only these can replace anything, and there are few of them among thousands of deltas.
+  const wide = [...layers.values()].flatMap((layer) => (layer && layer.statement === undefined ? layer : []));
+  return files.filter(({ path }) => {
+    const layer = layers.get(path.split("/")[0]);
+    if (path.endsWith("_flush_length")) return false;
+    return layer ? !wide.some((other) => replaces(other, layer)) : !wide.some(({ kind }) => kind === "base");
+  });
+}
+
+/** A major compaction leaves one file for each writer's number. */
+export function filesAfterCompaction(files: DataFile[]): number {
+  const writers = files.map(({ path }) => Number(/(?:^|\/)(?:bucket_)?(\d+)[^/]*$/.exec(path)?.[1]));
+  return new Set(writers).size;
+}

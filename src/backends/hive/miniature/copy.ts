@@ -1,0 +1,83 @@
+import { CheckError } from "../../../errors.js";
+import { totalBytes } from "../../../model/files.js";
+import type { TableName } from "../../../model/statement.js";
+import { allColumns } from "../../../model/table.js";
+import { quoteIdentifier, quoteTable } from "../../../sql/quote.js";
+import { describeCreated } from "../../live/catalogue.js";
+import type { Cluster } from "../../live/connection/cluster.js";
+import type { Session } from "../../live/dialect.js";
+import { columnList, propertyList } from "../../live/formats/ddl.js";
+import { INSERT_ONLY } from "../formats/acid.js";
+import { explain } from "../plan/plan.js";
+import type { Source } from "../plan/source.js";
+import { writersOf } from "../plan/writers.js";
+import type { Rated } from "./rates.js";
+import { columnsRead, HASH_RANGE } from "./rows.js";
+import type { Miniature } from "./store.js";
+
+/**
+ * Copies rows of a source with no shuffle, so that each of production's mappers leaves one file, holding rows that it
+ * would have read. The copy is not partitioned, since a mapper may span partitions.
+ */
+export async function copyRows(
+  cluster: Cluster,
+  session: Session,
+  name: TableName,
+  source: Source,
+  from: string,
+  isUncombined: boolean,
+): Promise<Pick<Miniature, "rows" | "sizes" | "keepsMappers"> & { mappers?: number }> {
+  const columns = allColumns(source.table);
+  const read = columnsRead(source);
+  const marks = propertyList({ ...cluster.scratch.marks, ...(isUncombined ? INSERT_ONLY : {}) });
+  await session.run(
+    `CREATE ${isUncombined ? "" : "EXTERNAL "}TABLE ${quoteTable(name)} (${columnList(columns)}) STORED AS ORC TBLPROPERTIES (${marks})`,
+  );
+  // Hive takes a bare NULL for a simple type only, and not reading a column is what keeps the mappers production's.
+  const selected = columns.map(({ name: column, type }) => {
+    const value = `s.${quoteIdentifier(column)}`;
+    return read.includes(column) ? value : type.includes("<") ? `if(false, ${value}, NULL)` : "NULL";
+  });
+  const copy = `INSERT OVERWRITE TABLE ${quoteTable(name)} SELECT ${selected.join(", ")} FROM ${from}`;
+  const writers = writersOf(await explain(session, copy), { twin: name });
+  const keepsMappers = writers.every(({ task, table }) => task.kind === "map" && table === source.table.name);
+  const { tasks } = await session.run(copy);
+  const mappers = keepsMappers ? tasks[writers[0]?.task.name ?? ""] : undefined;
+  const { location, properties } = await describeCreated(session, name);
+  const files = await cluster.server.files.list(location);
+  if (!files)
+    throw new CheckError(
+      "connection",
+      `WebHDFS does not have ${location}. Check that hive.webhdfs names this cluster.`,
+    );
+  // The optimizer must see production's size, or it would plan for a small table.
+  const statistics = {
+    numRows: Math.max(1, source.estimate.rows),
+    rawDataSize: Math.max(source.estimate.bytes, totalBytes(files)),
+  };
+  await session.run(`ALTER TABLE ${quoteTable(name)} UPDATE STATISTICS SET (${propertyList(statistics)})`);
+  return { rows: Number(properties.numRows ?? 0), sizes: files.map(({ bytes }) => bytes), keepsMappers, mappers };
+}
+
+const SHORT_LIST = 300;
+
+/** The hash under which a row is kept, by the id of its key. */
+export function thresholdOf(id: string, strata: Rated[]): string {
+  const idsByRate = new Map<number, number[]>();
+  for (const stratum of strata)
+    if (!idsByRate.get(stratum.rate)?.push(stratum.id)) idsByRate.set(stratum.rate, [stratum.id]);
+  const [commonest = 1] = [...idsByRate].sort((a, b) => b[1].length - a[1].length)[0] ?? [];
+  idsByRate.delete(commonest);
+  const threshold = (rate: number): number => Math.round(rate * HASH_RANGE);
+  const listed = strata.filter(({ rate }) => rate !== commonest);
+  // A CASE works the id out anew for each rate, which costs more than one search of a short list.
+  if (idsByRate.size > 1 && listed.length <= SHORT_LIST) {
+    const thresholds = [commonest, ...listed.map(({ rate }) => rate)].map((rate) =>
+      String(threshold(rate)).padStart(10, "0"),
+    );
+    const place = `find_in_set(cast(${id} AS string), '${listed.map((stratum) => stratum.id)}')`;
+    return `cast(substr('${thresholds.join("")}', 10 * ${place} + 1, 10) AS int)`;
+  }
+  const cases = [...idsByRate].map(([rate, ids]) => `WHEN ${id} IN (${ids.join(", ")}) THEN ${threshold(rate)}`);
+  return cases.length > 0 ? `CASE ${cases.join(" ")} ELSE ${threshold(commonest)} END` : String(threshold(commonest));
+}

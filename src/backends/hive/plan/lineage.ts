@@ -1,0 +1,136 @@
+import { CheckError } from "../../../errors.js";
+import type { Overrides } from "../../../model/settings.js";
+import type { TableName } from "../../../model/statement.js";
+import { valuesInPath } from "../../../sql/partitions.js";
+import { conjuncts, constant, type Expression, expressionOf, listed, type Scope } from "./expression.js";
+import type { Flow, Grouping } from "./flow.js";
+import { joinFlows } from "./join.js";
+import { type Operator, SCAN, SHUFFLE, tableOf } from "./plan.js";
+import { type Source, scopeOf } from "./source.js";
+
+/** These leave the rows as they are, and make a plan in which every join is a shuffle and every scan its own. */
+export const PLAIN_PLAN: Overrides = {
+  "hive.auto.convert.join": false,
+  "hive.auto.convert.sortmerge.join": false,
+  "hive.ignore.mapjoin.hint": true,
+  "hive.optimize.shared.work": false,
+  "hive.optimize.joinreducededuplication": false,
+  "hive.optimize.correlation": false,
+  "hive.optimize.skewjoin": false,
+  "hive.optimize.sort.dynamic.partition": false,
+  "hive.optimize.sort.dynamic.partition.threshold": -1,
+  "hive.tez.dynamic.semijoin.reduction": false,
+  "hive.tez.dynamic.partition.pruning": false,
+  "hive.stats.column.autogather": false,
+};
+
+/** A flow into a table. Its columns have the table's names. */
+export type Written = Flow & { partitionKeys: (Expression | undefined)[] };
+
+export type Origins = {
+  sources: ReadonlyMap<TableName, Source>;
+  /** What earlier statements wrote, by twin. */
+  twins: ReadonlyMap<TableName, Written[]>;
+  weight: (source: Source) => number;
+};
+
+const MOST_FLOWS = 500;
+const LIST_AGGREGATE = /^(?:collect_|ngrams|context_ngrams|histogram_numeric|ds_)/i;
+
+export function flowsInto(sink: Operator, origins: Origins): Written[] {
+  const known = new Map<Operator, Flow[]>();
+  const flowsOf = (operator: Operator): Flow[] => {
+    const flows = known.get(operator) ?? trace(operator, flowsOf, origins);
+    if (flows.length > MOST_FLOWS) {
+      throw new CheckError("unprojectable", `Its rows come by over ${MOST_FLOWS} routes. Run it with --whole.`);
+    }
+    known.set(operator, flows);
+    return flows;
+  };
+  const properties = sink.details["table:"]?.["properties:"] ?? {};
+  const partitionColumns: string[] = properties.partition_columns?.split("/").filter(Boolean) ?? [];
+  const dataColumns: string[] = properties.columns?.split(",") ?? [];
+  const staticPath: string = sink.details["Static Partition Specification:"] ?? "";
+  const fixed = valuesInPath(staticPath, staticPath.split("/").filter(Boolean).length).map(constant);
+  return flowsOf(sink).map((flow) => {
+    const values = [...flow.columns.values()];
+    const partitionKeys = partitionColumns.map(
+      (_, index) => fixed[index] ?? values[dataColumns.length + index - fixed.length],
+    );
+    const columns = named(
+      [...dataColumns, ...partitionColumns],
+      [...dataColumns.map((_, index) => values[index]), ...partitionKeys],
+    );
+    return { ...flow, columns, partitionKeys };
+  });
+}
+
+function trace(operator: Operator, flowsOf: (operator: Operator) => Flow[], origins: Origins): Flow[] {
+  const { type, parents } = operator;
+  const table = type === SCAN && tableOf(operator);
+  if (table) {
+    const source = origins.sources.get(table);
+    return source ? [{ source, columns: scopeOf(source), groupings: [], joins: [] }] : (origins.twins.get(table) ?? []);
+  }
+  if (/^(?:Merge )?Join Operator$/.test(type)) {
+    const tagOf = ({ details }: Operator): number => Number(details["tag:"]);
+    const sides = Array.from({ length: Math.max(...parents.map(tagOf)) + 1 }, (_, tag) =>
+      parents.filter((parent) => tagOf(parent) === tag).flatMap(flowsOf),
+    );
+    return joinFlows(operator, sides, origins.weight);
+  }
+  // The other parent of a lateral view holds the generated columns.
+  const inputs =
+    type === "Lateral View Join Operator" ? parents.filter((parent) => parent.type !== "UDTF Operator") : parents;
+  return inputs.flatMap(flowsOf).map((flow) => through(operator, flow));
+}
+
+function through({ type, details }: Operator, flow: Flow): Flow {
+  const evaluate = (list?: string): (Expression | undefined)[] =>
+    listed(list).map((text) => expressionOf(text, flow.columns));
+  const outputs: string[] = details["outputColumnNames:"] ?? [];
+  const grouped = (grouping: Grouping): Grouping[] => [...flow.groupings, grouping];
+  switch (type) {
+    case "Select Operator":
+      return details["expressions:"] ? { ...flow, columns: named(outputs, evaluate(details["expressions:"])) } : flow;
+    case SHUFFLE: {
+      const sent = Object.entries<string>(details["columnExprMap:"] ?? {});
+      const columns = new Map(sent.map(([name, text]) => [name, expressionOf(text, flow.columns)]));
+      return { ...flow, columns, shuffledBy: evaluate(details["key expressions:"]) };
+    }
+    case "Group By Operator": {
+      const keys = evaluate(details["keys:"]);
+      const needsAllRows = (details["aggregations:"] ?? []).some((call: string) => LIST_AGGREGATE.test(call));
+      // A grouping set blanks some keys, and so gathers rows across them.
+      const columns = named(outputs, details["grouping sets:"] ? [] : keys);
+      const rollup: Grouping[] = details["grouping sets:"] ? [{ kind: "aggregate", keys: [], needsAllRows }] : [];
+      return { ...flow, columns, groupings: [...grouped({ kind: "aggregate", keys, needsAllRows }), ...rollup] };
+    }
+    case "PTF Operator": {
+      const window = details["Function definitions:"]?.at(-1)?.["Windowing table definition"];
+      return {
+        ...flow,
+        groupings: grouped({ kind: "window", keys: evaluate(window?.["partition by:"]), needsAllRows: false }),
+      };
+    }
+    case "Filter Operator": {
+      const testsAResult = conjuncts(details["predicate:"] ?? "").some((text) => !expressionOf(text, flow.columns));
+      return testsAResult
+        ? { ...flow, groupings: flow.groupings.map((grouping) => ({ ...grouping, needsAllRows: true })) }
+        : flow;
+    }
+    case "Lateral View Join Operator":
+      return { ...flow, columns: named(outputs, [...flow.columns.values()]) };
+    case "UDTF Operator":
+    case "Transform Operator":
+      return { ...flow, columns: new Map() };
+    case "Limit":
+      return { ...flow, limit: Math.min(flow.limit ?? Infinity, Number(details["Number of rows:"])) };
+    default:
+      return flow;
+  }
+}
+
+function named(names: string[], values: (Expression | undefined)[]): Scope {
+  return new Map(names.map((name, index) => [name, values[index]]));
+}

@@ -1,0 +1,158 @@
+import { CheckError } from "../../../errors.js";
+import type { TableName } from "../../../model/statement.js";
+import type { Session } from "../../live/dialect.js";
+
+// biome-ignore lint/suspicious/noExplicitAny: Hive's JSON has no schema, and each operator has keys of its own.
+type Json = Record<string, any>;
+
+export type InputPath = { location: string; table?: TableName; values: Record<string, string>; inputFormat: string };
+
+/** A Tez vertex, or one side of a MapReduce job. A conditional one may give way to another while the statement runs. */
+export type Task = {
+  name: string;
+  kind: "map" | "reduce";
+  paths: InputPath[];
+  isConditional: boolean;
+  isVectorized: boolean;
+};
+
+export type Operator = {
+  type: string;
+  details: Json;
+  task: Task;
+  /** Across tasks too: a reducer's first operator has the shuffles that feed it. */
+  parents: Operator[];
+  children: Operator[];
+};
+
+export type Plan = {
+  operators: Operator[];
+  /** The directories whose files Hive may merge afterwards. */
+  merged: string[];
+  /** For a CTAS, its columns as `name type`. */
+  created?: { columns: string[]; partitionColumns: string[] };
+};
+
+export const SCAN = "TableScan";
+export const SHUFFLE = "Reduce Output Operator";
+const SINK = "File Output Operator";
+
+export async function explain(session: Session, sql: string): Promise<Plan> {
+  const { rows } = await session.run(`EXPLAIN EXTENDED FORMATTED ${sql}`);
+  const json = JSON.parse(rows.map(([cell]) => cell).join("") || "{}");
+  if (!json["STAGE PLANS"]) throw new CheckError("unprojectable", "Hive gave no plan for it. Run it with --whole.");
+  return parsePlan(json);
+}
+
+function parsePlan(json: Json): Plan {
+  const stages: Json = json["STAGE PLANS"];
+  const plan: Plan = { operators: [], merged: [] };
+  const [merging, conditional] = [new Set<string>(), new Set<string>()];
+  for (const links of Object.values<Json>(json["STAGE DEPENDENCIES"] ?? {})) {
+    const choices: string[] = links["CONDITIONAL CHILD TASKS"]?.split(", ") ?? [];
+    // A merge is a choice between just moving the files and rewriting them.
+    const moved = choices.flatMap((name) => stages[name]?.["Move Operator"]?.["files:"]?.["source:"] ?? []);
+    plan.merged.push(...moved);
+    for (const name of choices) (moved.length > 0 ? merging : conditional).add(name);
+  }
+  for (const [name, stage] of Object.entries<Json>(stages)) {
+    if (merging.has(name)) continue;
+    const vertices: Json = stage.Tez?.["Vertices:"] ?? (stage["Map Reduce"] ? { [name]: stage["Map Reduce"] } : {});
+    plan.operators.push(...readStage(vertices, conditional.has(name)));
+    const create = stage["Create Table"] ?? stage["Create Table Operator:"]?.["Create Table"];
+    if (create) plan.created = { columns: create["columns:"], partitionColumns: create["partition columns:"] ?? [] };
+  }
+  linkStages(plan.operators);
+  return plan;
+}
+
+export function tableOf({ type, details }: Operator): TableName | undefined {
+  return type === SCAN && details["table:"] ? `${details["database:"]}.${details["table:"]}` : undefined;
+}
+
+export function estimateOf({ details }: Operator): { rows: number; bytes: number } {
+  const [, rows = 0, bytes = 0] = /Num rows: (\d+) Data size: (\d+)/.exec(details["Statistics:"] ?? "") ?? [];
+  return { rows: Number(rows), bytes: Number(bytes) };
+}
+
+/** The operators that write a table or a directory. A UNION ALL has one for each branch. */
+export function sinksOf({ operators }: Plan, { twin, directory }: { twin: TableName; directory?: string }): Operator[] {
+  return operators.filter(
+    ({ type, details, children }) =>
+      type === SINK &&
+      children.length === 0 &&
+      (directory ? details["directory:"]?.startsWith(directory) : details["table:"]?.["name:"] === twin),
+  );
+}
+
+function readStage(vertices: Json, isConditional: boolean): Operator[] {
+  const operators = Object.entries<Json>(vertices).flatMap(([name, vertex]) => {
+    const task = {
+      name,
+      paths: pathsOf(vertex),
+      isConditional,
+      isVectorized: /vectorized/.test(vertex["Execution mode:"] ?? ""),
+    };
+    return [
+      ...readTask({ ...task, kind: "map" }, vertex["Map Operator Tree:"]),
+      ...readTask({ ...task, kind: "reduce" }, vertex["Reduce Operator Tree:"]),
+    ];
+  });
+  const roots = operators.filter(({ task, parents }) => task.kind === "reduce" && parents.length === 0);
+  for (const shuffle of operators.filter(({ type }) => type === SHUFFLE)) {
+    const reducer = shuffle.details.outputname ?? shuffle.details["outputname:"] ?? shuffle.task.name;
+    const root = roots.find(({ task }) => task.name === reducer);
+    const broadcasts = operators.some(
+      ({ task, details }) =>
+        task === root?.task && Object.values(details["input vertices:"] ?? {}).includes(shuffle.task.name),
+    );
+    if (root && !broadcasts) link(shuffle, root);
+  }
+  return operators;
+}
+
+/** An operator with two parents is printed under each, with the same id. */
+function readTask(task: Task, trees: Json | Json[] = []): Operator[] {
+  const byId = new Map<unknown, Operator>();
+  const visit = (node: Json, parent?: Operator): void => {
+    for (const [type, details] of Object.entries<Json>(node)) {
+      const id = details["OperatorId:"] ?? details;
+      const known = byId.get(id);
+      const operator = known ?? { type, details, task, parents: [], children: [] };
+      byId.set(id, operator);
+      if (parent) link(parent, operator);
+      if (!known) for (const child of [details.children ?? []].flat()) visit(child, operator);
+    }
+  };
+  for (const tree of [trees].flat()) visit(tree);
+  return [...byId.values()];
+}
+
+function pathsOf(vertex: Json): InputPath[] {
+  const real = Object.keys(vertex["Path -> Alias:"] ?? {}).filter((location) => !location.startsWith("nullscan:"));
+  return real.map((location) => {
+    const partition = vertex["Path -> Partition:"]?.[location]?.Partition ?? {};
+    return {
+      location,
+      table: partition["name:"],
+      values: partition["partition values:"] ?? {},
+      inputFormat: partition["input format:"] ?? "",
+    };
+  });
+}
+
+/** MapReduce jobs hand rows on through directories, which a job lists in the order of its nameless scans. */
+function linkStages(operators: Operator[]): void {
+  const seen = new Map<Task, number>();
+  for (const scan of operators.filter((operator) => operator.type === SCAN && !tableOf(operator))) {
+    const position = seen.get(scan.task) ?? 0;
+    seen.set(scan.task, position + 1);
+    const location = scan.task.paths.filter(({ table }) => !table)[position]?.location;
+    for (const sink of operators) if (sink.type === SINK && sink.details["directory:"] === location) link(sink, scan);
+  }
+}
+
+function link(parent: Operator, child: Operator): void {
+  parent.children.push(child);
+  child.parents.push(parent);
+}

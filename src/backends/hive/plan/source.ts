@@ -1,0 +1,65 @@
+import { type DataFile, totalBytes } from "../../../model/files.js";
+import type { Settings } from "../../../model/settings.js";
+import type { TableName } from "../../../model/statement.js";
+import type { TableInfo } from "../../../model/table.js";
+import { conjuncts, type Expression, expressionOf, reference } from "./expression.js";
+import { estimateOf, type InputPath, type Operator, type Plan, tableOf } from "./plan.js";
+
+/** What one statement reads of one production table. */
+export type Source = {
+  /** Unique in a trial. */
+  id: number;
+  table: TableInfo;
+  partitions: string[][];
+  files: DataFile[];
+  bytes: number;
+  columns: string[];
+  /** A row is used if it meets all the conditions of any one list. Conditions that cannot be repeated are left out. */
+  filters: Expression[][];
+  /** The optimizer's figures. */
+  estimate: { rows: number; bytes: number };
+  /** Those of the statement, since they decide its mappers. */
+  settings: Settings;
+};
+
+/** The directories that a plan reads, by table. */
+export function inputsOf({ operators }: Plan): Map<TableName, InputPath[]> {
+  const paths = new Map(
+    operators.flatMap(({ task }) => task.paths).map((path) => [`${path.table} ${path.location}`, path]),
+  );
+  const inputs = new Map<TableName, InputPath[]>();
+  for (const path of paths.values()) {
+    if (!path.table || path.table.startsWith("_dummy_database.") || /-mr-\d+/.test(path.location)) continue;
+    if (!inputs.get(path.table)?.push(path)) inputs.set(path.table, [path]);
+  }
+  return inputs;
+}
+
+export function sourceOf(plan: Plan, known: Pick<Source, "id" | "table" | "files" | "settings">): Source {
+  const { table, files } = known;
+  const scans = plan.operators.filter((operator) => tableOf(operator) === table.name);
+  const paths = inputsOf(plan).get(table.name) ?? [];
+  const read = new Set<string>(scans.flatMap(({ details }) => details["columns:"] ?? []));
+  const estimates = scans.map(estimateOf);
+  const source: Source = {
+    ...known,
+    partitions: paths.map(({ values }) => table.partitionColumns.map(({ name }) => values[name] ?? "")),
+    bytes: totalBytes(files),
+    columns: table.columns.map(({ name }) => name).filter((name) => read.has(name)),
+    filters: [],
+    estimate: {
+      rows: Math.max(0, ...estimates.map(({ rows }) => rows)),
+      bytes: Math.max(0, ...estimates.map(({ bytes }) => bytes)),
+    },
+  };
+  const scope = scopeOf(source);
+  const conditionsOf = ({ details }: Operator): Expression[] =>
+    conjuncts(details["predicate:"] ?? "").flatMap((text) => expressionOf(text, scope) ?? []);
+  source.filters = scans.flatMap(({ children }) => children.map(conditionsOf));
+  return source;
+}
+
+export function scopeOf(source: Source): Map<string, Expression> {
+  const names = [...source.columns, ...source.table.partitionColumns.map(({ name }) => name)];
+  return new Map(names.map((name) => [name, reference(source, name)]));
+}

@@ -1,0 +1,89 @@
+import type { Design } from "../design/design.js";
+import { keysOf } from "../miniature/row-filter.js";
+import type { Miniature } from "../miniature/store.js";
+import { sourcesOf } from "../plan/expression.js";
+import { bindingsOf } from "../plan/flow.js";
+import type { Written } from "../plan/lineage.js";
+
+/** Of the source rows behind an output partition: how many there are, and how many rows and units the sample kept. */
+export type Weight = { rows: number; kept: number; units: number };
+
+export type Weights = {
+  /** Undefined for a partition that the survey rules out. */
+  of(values: string[]): Weight | undefined;
+  overall: Weight;
+  /** Every partition that the survey expects, if it knows all their keys. An undefined value is a constant's. */
+  expected?: { values: (string | undefined)[]; weight: Weight }[];
+  /** The most rows that the output can have. */
+  limit: number;
+  /** The sample has every group, but only some rows of each. */
+  hasShortTotals: boolean;
+};
+
+export type Sampled = { flow: Written; design?: Design; miniature?: Miniature };
+
+/** For each partition column: its place among the survey's keys, its fixed value, or nothing if it is unknown. */
+type Pattern = (number | string | undefined)[];
+
+const NONE: Weight = { rows: 0, kept: 0, units: 0 };
+const add = (a: Weight, b: Weight): Weight => ({
+  rows: a.rows + b.rows,
+  kept: a.kept + b.kept,
+  units: a.units + b.units,
+});
+
+/** Relates an output's partitions to the keys of the miniatures that feed it. */
+export function weightsOf(sampled: Sampled[]): Weights {
+  const shares = sampled.map(shareOf);
+  const of = (values: (string | undefined)[]): Weight | undefined => {
+    const found = shares.flatMap(({ pattern, byKey }) => {
+      if (pattern.some((part, index) => typeof part === "string" && part !== values[index])) return [];
+      return byKey.get(JSON.stringify(values.filter((_, index) => typeof pattern[index] === "number"))) ?? [];
+    });
+    return found.length > 0 ? found.reduce(add) : undefined;
+  };
+  const candidates = shares.flatMap(({ pattern, byKey }) =>
+    [...byKey.keys()].map((key) => {
+      const values: string[] = JSON.parse(key);
+      return pattern.map((part) => (typeof part === "number" ? values.shift() : part));
+    }),
+  );
+  const distinct = new Map(candidates.map((values) => [JSON.stringify(values), values]));
+  const expected = [...distinct.values()].map((values) => ({ values, weight: of(values) ?? NONE }));
+  return {
+    of,
+    overall: shares.flatMap(({ byKey }) => [...byKey.values()]).reduce(add, NONE),
+    expected: shares.every(({ isComplete }) => isComplete) ? expected : undefined,
+    limit: sampled.reduce((sum, { flow }) => sum + (flow.limit ?? Infinity), 0),
+    hasShortTotals: sampled.some(({ miniature }) => miniature?.byGroup),
+  };
+}
+
+function shareOf({ flow, design, miniature }: Sampled): {
+  pattern: Pattern;
+  byKey: Map<string, Weight>;
+  isComplete: boolean;
+} {
+  const keys = design && miniature && !("leader" in design) ? keysOf(design, miniature) : undefined;
+  const pattern = flow.partitionKeys.map((key) => {
+    const position = keys?.findIndex(({ id }) => id === key?.id) ?? -1;
+    return position >= 0 ? position : key?.literal;
+  });
+  const isComplete = flow.partitionKeys.every(
+    (key, index) => pattern[index] !== undefined || (key && sourcesOf(key).length === 0),
+  );
+  const byKey = new Map<string, Weight>();
+  if (!keys || !miniature) {
+    const rows = Math.max(1, flow.source.estimate.rows, miniature?.rows ?? 0);
+    const kept = miniature?.rows ?? rows;
+    return { pattern, byKey: byKey.set("[]", { rows, kept, units: kept }), isComplete };
+  }
+  // Every group has rows in such a sample, so what comes out of the grouping is already complete.
+  const isWhole = miniature.byGroup && bindingsOf(flow).length > 0;
+  for (const { values, rows, units, rate } of miniature.strata) {
+    const key = JSON.stringify(pattern.flatMap((part) => (typeof part === "number" ? values[part] : [])));
+    const weight = { rows, kept: isWhole ? rows : rows * rate, units: units * rate };
+    byKey.set(key, add(byKey.get(key) ?? NONE, weight));
+  }
+  return { pattern, byKey, isComplete };
+}

@@ -1,0 +1,116 @@
+import { debuglog } from "node:util";
+import type { Curve } from "../../../estimate/curve.js";
+import { totalBytes } from "../../../model/files.js";
+import type { Settings } from "../../../model/settings.js";
+import type { Allowances } from "../../../model/statement.js";
+import type { TableInfo } from "../../../model/table.js";
+import type { NewFiles } from "../../../model/writes.js";
+import { inAnyPartition, inPartitions, NULL_PARTITION, valuesInPath } from "../../../sql/partitions.js";
+import { quoteIdentifier, quoteTable } from "../../../sql/quote.js";
+import { describeCreated } from "../../live/catalogue.js";
+import type { Cluster } from "../../live/connection/cluster.js";
+import type { Session } from "../../live/dialect.js";
+import { createTwin } from "../../live/formats/twin.js";
+import { hashOf, quickToHash } from "../miniature/rows.js";
+import { asOwnQuery } from "../own-query.js";
+import { engineOf } from "../tasks/index.js";
+
+export type Calibration = {
+  curve: Curve;
+  /** The rows in each new file of a partition, in no order. A file with none is not listed. */
+  rowsByFile: Map<NewFiles, number[]>;
+};
+
+type CalibrationContext = { cluster: Cluster; session: Session; settings: Settings; allow: Allowances };
+
+/** Each holds one row in so many. */
+const LEVELS = [1, 2, 8, 32, 128, 1024];
+const POOL = { files: 100, bytes: 2 ** 23 };
+
+/**
+ * Counts the rows of a sample's files, and rewrites some of them as single files of several sizes. That shows what a
+ * row costs in a file as large as production's, which tiny files cannot: they compress badly. `partitions` come with
+ * those first that matter most.
+ */
+export async function calibrate(
+  twin: TableInfo,
+  partitions: NewFiles[],
+  { cluster, session, settings, allow }: CalibrationContext,
+): Promise<Calibration> {
+  const name = cluster.scratch.newName("sizes");
+  const { transactional, transactional_properties, ...properties } = twin.properties;
+  const layout = { ...twin, properties, partitionColumns: [{ name: "wg_level", type: "int" }], buckets: undefined };
+  const columns = twin.columns.map((column) => quoteIdentifier(column.name));
+  const keys = twin.partitionColumns.map((column) => `cast(${quoteIdentifier(column.name)} AS string)`);
+  const overrides = { ...engineOf(settings).mapperForEach(2 ** 40), "mapreduce.job.reduces": 1 };
+
+  await createTwin(layout, { session, files: cluster.server.files, name, marks: cluster.scratch.marks, allow });
+  const { rows } = await asOwnQuery(session, settings, overrides, async () => {
+    await session.run(`INSERT OVERWRITE TABLE ${quoteTable(name)} PARTITION (wg_level) SELECT ${columns.join(", ")}, wg_level
+      FROM (SELECT *, ${hashOf([...quickToHash(twin.columns).map((column) => quoteIdentifier(column.name)), ...keys], 104729)} AS wg_hash FROM ${quoteTable(twin.name)}
+        WHERE ${inPartitions(twin.partitionColumns, poolOf(partitions))}) pooled
+      LATERAL VIEW explode(${levelsOf("wg_hash")}) levels AS wg_level`);
+    const perFile = ["INPUT__FILE__NAME", ...keys].join(", ");
+    return session.run(
+      `SELECT count(*), ${perFile} FROM ${quoteTable(twin.name)} WHERE ${inAnyPartition(twin)} GROUP BY ${perFile}`,
+    );
+  });
+
+  const counted = new Map(
+    rows.map(([count, file, ...values]) => [
+      fileId(
+        values.map((value) => value ?? NULL_PARTITION),
+        file ?? "",
+        twin,
+      ),
+      Number(count),
+    ]),
+  );
+  const rowsOf = ({ values, files }: NewFiles): number[] =>
+    files.flatMap(({ path }) => counted.get(fileId(values, path, twin)) ?? []);
+  return {
+    curve: await curveOf(name, { cluster, session }),
+    rowsByFile: new Map(partitions.map((partition) => [partition, rowsOf(partition)])),
+  };
+}
+
+/** A condition after the lateral view would be simpler, but Hive 4.0.1 loses one that spans both of its sides. */
+function levelsOf(hash: string): string {
+  const cases = LEVELS.map(
+    (level, index) => `WHEN pmod(${hash}, ${level}) = 0 THEN array(${LEVELS.slice(0, index + 1)})`,
+  );
+  return `CASE ${cases.reverse().join(" ")} END`;
+}
+
+function poolOf(partitions: NewFiles[]): string[][] {
+  let [files, bytes] = [0, 0];
+  const isFull = (partition: NewFiles): boolean => {
+    const wasFull = files >= POOL.files || bytes >= POOL.bytes;
+    [files, bytes] = [files + partition.files.length, bytes + totalBytes(partition.files)];
+    return wasFull;
+  };
+  return partitions.filter((partition) => !isFull(partition)).map(({ values }) => values);
+}
+
+/** Only the names below the partition's directory are compared, since a URI may escape the others. */
+function fileId(values: string[], path: string, twin: TableInfo): string {
+  const below = path.split(`/${twin.location.split("/").at(-1)}/`).at(-1) ?? path;
+  return JSON.stringify([values, below.split("/").slice(values.length)]);
+}
+
+async function curveOf(
+  name: string,
+  { cluster, session }: Pick<CalibrationContext, "cluster" | "session">,
+): Promise<Curve> {
+  const files = (await cluster.server.files.list((await describeCreated(session, name)).location)) ?? [];
+  const points: Curve = [];
+  for (const level of LEVELS.toReversed()) {
+    const own = files.filter(({ path }) => valuesInPath(path, 1)[0] === String(level));
+    if (own.length === 0) continue;
+    const { properties } = await describeCreated(session, name, ` PARTITION (wg_level=${level})`);
+    const point = { rows: Number(properties.numRows) / own.length, bytes: totalBytes(own) / own.length };
+    if (point.rows > (points.at(-1)?.rows ?? 0)) points.push(point);
+  }
+  debuglog("writegate")("File sizes by rows: %j", points);
+  return points;
+}

@@ -1,0 +1,218 @@
+import { DeniedError, StatementError } from "../../../cluster/session.js";
+import { whitelistAdvice } from "../../../cluster/thrift/refusals.js";
+import { CheckError } from "../../../errors.js";
+import { type Settings, withOverrides } from "../../../model/settings.js";
+import type { TableName } from "../../../model/statement.js";
+import type { NewFiles, TargetWrite } from "../../../model/writes.js";
+import { type Count, TooManyFiles } from "../../live/method/budget.js";
+import type { Execution, Target, WriteStep } from "../../live/method/method.js";
+import { type MethodOptions, Resample } from "../../live/method/method.js";
+import { withSettings } from "../../live/settings.js";
+import type { Design } from "../design/design.js";
+import type { SamplingPlan } from "../design/script-analysis.js";
+import type { HiveFileBudget } from "../file-budget.js";
+import { type MiniatureContext, miniatureOf } from "../miniature/miniature.js";
+import type { Miniature, MiniatureStore } from "../miniature/store.js";
+import type { Plan } from "../plan/plan.js";
+import { inputsOf } from "../plan/source.js";
+import { shapeOf, type WriterStage, writersOf } from "../plan/writers.js";
+import { mergeOf } from "../projection/merge.js";
+import { type Projection, project } from "../projection/project.js";
+import { type Weights, weightsOf } from "../projection/weights.js";
+import { NO_MERGE } from "../tasks/index.js";
+import { calibrate } from "./calibrate.js";
+import { countOnHive } from "./count-files.js";
+import { matchPlan } from "./match-plan.js";
+import { requireMappers, requireProjectable, unprojectable } from "./projectable.js";
+import { mappersAsInProduction } from "./splitting.js";
+import { projectStatistics } from "./statistics.js";
+import { compareWriters, type Input, reducersAsInProduction, type Staging } from "./tasks.js";
+
+type SamplerOptions = MethodOptions & { store: MiniatureStore; budget: HiveFileBudget };
+
+const BOOST = 8;
+const UNCOUNTED_MAPPERS = `This queue gave other mappers than production's would, so their number is worked out. ${whitelistAdvice(["tez.grouping.*"])}`;
+
+const hasDynamicKeys = ({ flows }: SamplingPlan): boolean =>
+  [...flows.values()].flat().some(({ partitionKeys }) => partitionKeys.some((key) => key?.literal === undefined));
+
+/** Runs statements on miniatures, and projects what they wrote to production's size. */
+export class Sampler {
+  readonly used = new Map<Design, Miniature>();
+  readonly notes: string[] = [];
+  /** The sizes that production's files would have, by twin. */
+  readonly projected = new Map<TableName, number[]>();
+
+  constructor(private readonly options: SamplerOptions) {}
+
+  /** `plan` is the one that production would run. */
+  async write(
+    step: WriteStep,
+    samplingPlan: SamplingPlan,
+    plan: Plan,
+    settings: Settings,
+  ): Promise<Map<Target, TargetWrite>> {
+    const { session, targets } = step;
+    for (const design of samplingPlan.own)
+      this.used.set(design, await this.miniature(design, { session, settings, designs: samplingPlan.designs }));
+    const substitutes = new Map(
+      samplingPlan.own.map((design) => [design.source.table.name, this.used.get(design)?.name ?? ""]),
+    );
+    const sql = await step.sql(substitutes);
+    const weights = new Map(targets.map((target) => [target, this.weightsFor(target, samplingPlan)]));
+    const [weight] = weights.values();
+    const overall = weight?.overall ?? { rows: 1, kept: 1 };
+    const shared = {
+      inputs: await this.inputsOf(plan, samplingPlan),
+      rowShare: overall.kept / overall.rows || 1,
+      settings,
+      knowsSlots: !!this.options.sample.slots,
+    };
+    const writing = targets.flatMap((target) => writersOf(plan, target));
+    const splitting = await mappersAsInProduction(session, writing, shared);
+    const matched = await matchPlan(step, sql, plan, substitutes, settings, splitting.overrides);
+    const inOrder = (stages: WriterStage[]): WriterStage[] =>
+      stages.sort((a, b) => shapeOf([a], substitutes).localeCompare(shapeOf([b], substitutes)));
+    const stagingOf = (written: Target[]): Staging => ({
+      ...shared,
+      production: inOrder(written.flatMap((target) => writersOf(plan, target))),
+      trial: inOrder(written.flatMap((target) => writersOf(matched.plan, target))),
+    });
+    for (const target of targets) requireProjectable(target, stagingOf([target]));
+
+    const overrides = {
+      ...matched.overrides,
+      ...reducersAsInProduction(stagingOf(targets)),
+      ...NO_MERGE,
+      "hive.exec.mode.local.auto": false,
+    };
+    const trialSettings = withOverrides(settings, { ...overrides, ...splitting.asIf });
+    const { writers } = compareWriters(stagingOf(targets), trialSettings, {});
+    requireMappers(stagingOf(targets), splitting);
+    const execution = await withSettings(session, settings, overrides, async (current) => {
+      const { production, trial } = stagingOf(targets);
+      const stages = trial.map((stage, index) => ({ ...stage, merges: !!production[index]?.merges }));
+      const scaleOf = (values: string[]): number => {
+        const { rows, kept } = weight?.of(values) ?? overall;
+        return kept > 0 ? rows / kept : 1;
+      };
+      const count: Count = () =>
+        countOnHive(step, sql, { ...this.options, settings: current, stages, writers, scaleOf });
+      if (this.options.attempt.onlyCounts && hasDynamicKeys(samplingPlan)) throw new TooManyFiles(await count());
+      return this.options.budget.spend(step, sql, writers, current, count);
+    });
+
+    const mapped = writing.flatMap(({ task, table = "" }) => (task.kind === "map" && shared.inputs.get(table)) || []);
+    if (mapped.some(({ mapperShare }) => mapperShare !== 1)) this.notes.push(UNCOUNTED_MAPPERS);
+    const results = new Map<Target, TargetWrite>();
+    for (const [target, written] of execution.written) {
+      const staging = stagingOf([target]);
+      const seen = written.partitions.reduce((most, { files }) => Math.max(most, files.length), 1);
+      const counts = compareWriters(staging, trialSettings, execution.tasks, written.twin.buckets ? 1 : seen);
+      const projection = await this.project(step, written, weights.get(target) as Weights, staging, counts);
+      const sizes = projection.partitions.flatMap((partition) => partition.sizes);
+      this.projected.set(target.twin, [...((!target.replacesAll && this.projected.get(target.twin)) || []), ...sizes]);
+      if (step.isReadLater) await projectStatistics(session, written.twin, projection);
+      const files = written.partitions.flatMap((partition) => partition.files);
+      this.notes.push(
+        `On the sample, line ${step.statement.line} wrote ${files.length} files to ${target.name}, before any merge.`,
+      );
+      results.set(target, {
+        partitions: projection.partitions,
+        thin: projection.thin,
+        writers: Math.round(counts.writers * counts.writerRatio[0]),
+      });
+    }
+    return results;
+  }
+
+  private async miniature(
+    design: Design,
+    context: Pick<MiniatureContext, "session" | "settings" | "designs">,
+  ): Promise<Miniature> {
+    const { attempt } = this.options;
+    try {
+      return await miniatureOf(design, { ...this.options, ...context });
+    } catch (error) {
+      if (!(error instanceof StatementError) || error instanceof DeniedError) throw error;
+      // An expression that a plan prints is not always one that Hive takes back.
+      if (error.phase === "compile" && !attempt.isPlain) throw new Resample({ ...attempt, isPlain: true });
+      throw unprojectable(`${design.source.table.name} could not be sampled: ${error.message.replace(/\.$/, "")}`);
+    }
+  }
+
+  private weightsFor({ name }: Target, { flows, designs }: SamplingPlan): Weights {
+    const sampled = (flows.get(name) ?? []).map((flow) => {
+      const design = designs.get(flow.source);
+      return { flow, design, miniature: design && this.used.get(design) };
+    });
+    return weightsOf(sampled);
+  }
+
+  private async inputsOf(plan: Plan, { own }: SamplingPlan): Promise<Map<TableName, Input>> {
+    const inputs = new Map<TableName, Input>();
+    for (const [table, paths] of inputsOf(plan)) {
+      const design = own.find(({ source }) => source.table.name === table);
+      const sizes = (design?.source.files ?? (await this.options.cluster.production.filesAt(paths))).map(
+        ({ bytes }) => bytes,
+      );
+      const miniature = design && this.used.get(design);
+      inputs.set(table, {
+        name: miniature?.name ?? table,
+        mapperShare: miniature?.mapperShare ?? 1,
+        production: this.projected.get(table) ?? sizes,
+        trial: miniature?.sizes ?? sizes,
+        isMiniature: !!miniature,
+        keepsMappers: miniature?.keepsMappers ?? true,
+      });
+    }
+    return inputs;
+  }
+
+  private async project(
+    { session }: WriteStep,
+    { twin, partitions }: NonNullable<ReturnType<Execution["written"]["get"]>>,
+    weights: Weights,
+    { production, settings }: Staging,
+    counts: ReturnType<typeof compareWriters>,
+  ): Promise<Projection> {
+    const { attempt } = this.options;
+    const importance = ({ values, files }: NewFiles): number =>
+      (weights.of(values) ?? weights.overall).rows + files.reduce((sum, { bytes }) => sum + bytes, 0);
+    const ranked = partitions.toSorted((a, b) => importance(b) - importance(a));
+    const calibration =
+      partitions.length > 0 ? await calibrate(twin, ranked, { ...this.options, session, settings }) : undefined;
+    const observed = partitions.map((partition) => ({
+      values: partition.values,
+      paths: partition.files.map(({ path }) => path),
+      sizes: partition.files.map(({ bytes }) => bytes),
+      rows: calibration?.rowsByFile.get(partition) ?? [],
+    }));
+    if (observed.some(({ rows }) => rows.length === 0) && twin.partitionColumns.length > 0 && partitions.length > 1) {
+      throw unprojectable("The rows in the sample's files could not be counted");
+    }
+    const merging = production.find(({ merges }) => merges);
+    const merge = merging && mergeOf(settings, merging.outputFormat);
+    const writers = twin.buckets?.count ?? counts.writers;
+    const writerRatio = twin.buckets ? ([1, 1, 1] as [number, number, number]) : counts.writerRatio;
+    const projection = project({
+      columns: twin.partitionColumns,
+      observed,
+      weights,
+      curve: calibration?.curve ?? [],
+      writers,
+      writerRatio,
+      merge,
+      isPlainText: production.every(({ outputFormat }) => /Text/.test(outputFormat)),
+    });
+
+    const doubt = this.options.mayResample ? projection.doubt : undefined;
+    if (doubt === "keys" && !attempt.isPlain) throw new Resample({ ...attempt, isPlain: true });
+    if (doubt && attempt.boost === 1) throw new Resample({ ...attempt, boost: BOOST });
+    if (doubt === "unseen") {
+      const cause = "Its partition key cannot be traced to a source, and has values that a sample would miss";
+      throw new CheckError("unprojectable", `${cause}. Name its column in sample.keys, or run it with --whole.`);
+    }
+    return projection;
+  }
+}

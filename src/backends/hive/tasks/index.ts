@@ -1,0 +1,28 @@
+import { CheckError } from "../../../errors.js";
+import type { Overrides, Settings } from "../../../model/settings.js";
+import type { Engine } from "./engine.js";
+import { mapReduce } from "./mapreduce.js";
+import { tez } from "./tez.js";
+
+/** The engine is read from the session. No version of Hive implies one. */
+export function engineOf(settings: Settings): Engine {
+  const name = settings["hive.execution.engine"]?.toLowerCase();
+  if (name === "tez") return tez;
+  if (name === "mr") return mapReduce;
+  throw new CheckError(
+    "refused",
+    `It runs on ${name}, and on Hive writegate measures only Tez and MapReduce. Waive the job.`,
+  );
+}
+
+export const NO_MERGE: Overrides = {
+  "hive.merge.mapfiles": false,
+  "hive.merge.mapredfiles": false,
+  "hive.merge.tezfiles": false,
+};
+
+/** Hive 3 has the switch, and Hive 4 the threshold. */
+export const sortingPartitions = (on: boolean): Overrides => ({
+  "hive.optimize.sort.dynamic.partition": on,
+  "hive.optimize.sort.dynamic.partition.threshold": on ? 1 : -1,
+});

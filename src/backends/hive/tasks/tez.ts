@@ -1,0 +1,108 @@
+import { isOn, numberOf, type Overrides, type Settings } from "../../../model/settings.js";
+import { total } from "../../../numbers.js";
+import {
+  BYTES_PER_REDUCER,
+  blockSize,
+  type Engine,
+  FORMATS,
+  type Miniaturised,
+  reducersFor,
+  type Stored,
+  scaled,
+  splitsOf,
+  WHOLE_FILES,
+} from "./engine.js";
+
+const [MIN_SIZE, MAX_SIZE, WAVES] = ["tez.grouping.min-size", "tez.grouping.max-size", "tez.grouping.split-waves"];
+/** With this many waves, any queue seems to have room, and the grouping sizes alone decide. */
+const ENDLESS_WAVES = 10_000;
+
+const CUT_ANYWHERE = /\.(?:Text|SequenceFile|RCFile|AvroContainer)InputFormat$/;
+const READ_FROM_THE_START = /\.(?:gz|deflate|snappy|lz4|lzo|zst)$/;
+/** A job may set a grouping size of one byte. */
+const MOST_PIECES = 10_000;
+
+const groupsOf = (bytes: number): Overrides => ({
+  [MIN_SIZE]: Math.ceil(bytes),
+  [MAX_SIZE]: Math.ceil(bytes),
+  "tez.grouping.split-count": 0,
+  ...WHOLE_FILES,
+});
+
+/** Tez groups splits only under Hive's usual input format. Pruning at run time needs that format too. */
+const ungrouped = (format: string): Overrides => ({
+  ...WHOLE_FILES,
+  "hive.tez.input.format": `${FORMATS}.${format}HiveInputFormat`,
+  "hive.tez.dynamic.partition.pruning": false,
+});
+
+export const tez: Engine = {
+  name: "Tez",
+  onProductionQueue(settings, inputBytes, slots) {
+    if (!slots) return { [WAVES]: ENDLESS_WAVES };
+    const waves = numberOf(settings, WAVES);
+    const share = inputBytes / (slots * (waves === ENDLESS_WAVES ? 1.7 : waves));
+    const size = Math.ceil(Math.min(Math.max(share, numberOf(settings, MIN_SIZE)), numberOf(settings, MAX_SIZE)));
+    return { [WAVES]: ENDLESS_WAVES, [MIN_SIZE]: size, [MAX_SIZE]: size };
+  },
+  piecesOf,
+  mappers: (sizes, settings) => countGroups(sizes, settings, MIN_SIZE),
+  fewestMappers: (sizes, settings) => countGroups(sizes, settings, MAX_SIZE),
+  mapperForEachFile: groupsOf(1),
+  // The bucketized format keeps any files apart, but cannot read a full ACID table.
+  otherWaysToSplit: ({ isUncombined, hasFullAcid }) => [
+    ...(isUncombined ? [ungrouped("Combine")] : []),
+    ...(hasFullAcid ? [] : [ungrouped("Bucketized")]),
+  ],
+  mapperForEach: groupsOf,
+  reducersAsInProduction,
+};
+
+/** As HiveSplitGenerator does in a queue with room. ORC and Parquet have rows to give only at each stripe's start. */
+function piecesOf({ files, inputFormat }: Stored, settings: Settings): number[] {
+  const least = numberOf(settings, "mapreduce.input.fileinputformat.split.minsize");
+  const piece = least > 1 ? least : Math.min(blockSize(settings) / 2, numberOf(settings, MIN_SIZE));
+  return files.flatMap(({ path, bytes }) => {
+    if (!CUT_ANYWHERE.test(inputFormat) || READ_FROM_THE_START.test(path)) return [bytes];
+    // Hadoop lets the last piece run over by a tenth.
+    const full = Math.min(MOST_PIECES, Math.max(0, Math.ceil(bytes / piece - 1.1)));
+    return [...Array<number>(full).fill(piece), bytes - full * piece];
+  });
+}
+
+/** As TezSplitGrouper does: a group takes splits, the largest first, for as long as they fit its share. */
+function countGroups(sizes: number[], settings: Settings, sizeKey: string): number {
+  const splits = splitsOf(sizes, settings).sort((a, b) => b - a);
+  const bytes = total(splits);
+  const wanted = numberOf(settings, "tez.grouping.split-count") || Math.floor(bytes / numberOf(settings, sizeKey)) + 1;
+  if (wanted >= splits.length) return splits.length;
+  let [groups, filled] = [0, Infinity];
+  for (const size of splits) {
+    if (filled + size > bytes / wanted) [groups, filled] = [groups + 1, 0];
+    filled += size;
+  }
+  return groups;
+}
+
+/** Tez counts reducers by the optimizer's estimate, and may then shrink them by the bytes that are really shuffled. */
+function reducersAsInProduction({ production, trial, rowShare }: Miniaturised, settings: Settings): Overrides {
+  const estimateShare = trial.shuffledBytes / production.shuffledBytes || 1;
+  const planned = reducersFor(production.shuffledBytes, settings);
+  const [least = 0, most = 0] = ["min", "max"].map(
+    (end) => planned * numberOf(settings, `hive.tez.${end}.partition.factor`),
+  );
+  const shrinks = production.mayShrink && isOn(settings, "hive.tez.auto.reducer.parallelism") && least >= 1;
+  if (!shrinks || numberOf(settings, "mapreduce.job.reduces") > 0)
+    return scaled(settings, BYTES_PER_REDUCER, estimateShare);
+
+  // The real bytes need a smaller reducer, which inflates the planned count. The factors bring it back.
+  const inflated = Math.ceil(trial.shuffledBytes / (numberOf(settings, BYTES_PER_REDUCER) * rowShare));
+  const factor = (count: number): string =>
+    ((Math.floor(Math.min(count, numberOf(settings, "hive.exec.reducers.max"))) + 0.5) / inflated).toFixed(12);
+  return {
+    ...scaled(settings, BYTES_PER_REDUCER, rowShare),
+    "hive.exec.reducers.max": Math.max(inflated, Math.ceil(most)),
+    "hive.tez.min.partition.factor": factor(least),
+    "hive.tez.max.partition.factor": factor(most),
+  };
+}

@@ -1,0 +1,48 @@
+import { listBeside } from "../../../cluster/storage/storage.js";
+import { CheckError } from "../../../errors.js";
+import { type DataFile, filesIn, type Lister } from "../../../model/files.js";
+import type { TableName } from "../../../model/statement.js";
+import type { TableInfo } from "../../../model/table.js";
+import { describeTable } from "../catalogue.js";
+import type { Session } from "../dialect.js";
+import type { Scratch } from "../scratch/scratch.js";
+import type { Server } from "./server.js";
+/** Production's tables and files, which are only read. */
+export class Production implements Lister {
+  private readonly tables = new Map<TableName, TableInfo | undefined>();
+
+  constructor(
+    private readonly server: Server,
+    private readonly scratch: Scratch,
+  ) {}
+
+  /** Asked once, so that base and head see the same. */
+  async describe(session: Session, table: TableName): Promise<TableInfo | undefined> {
+    if (!this.tables.has(table)) this.tables.set(table, await describeTable(session, table));
+    return this.tables.get(table);
+  }
+
+  /** It fails where the files cannot be seen, rather than find none. */
+  list(location: string): Promise<DataFile[] | undefined> {
+    const { server, scratch } = this;
+    return server.dialect.ownFileSystem || scratch.tableAt(location)
+      ? server.files.list(location)
+      : listBeside(server.files, location, scratch.roots[0] ?? "", server.knownSettings);
+  }
+
+  filesAt(paths: { location: string }[]): Promise<DataFile[]> {
+    return filesIn(
+      this,
+      paths.map(({ location }) => location),
+    );
+  }
+
+  async mayHaveFiles(location: string): Promise<boolean> {
+    try {
+      return !!(await this.list(location))?.length;
+    } catch (error) {
+      if (error instanceof CheckError && error.code === "refused") return true;
+      throw error;
+    }
+  }
+}

@@ -1,0 +1,70 @@
+import type { ClusterSettings } from "../../../cluster/access.js";
+import type { HiveServer } from "../../../cluster/endpoint.js";
+import { OneRefusal } from "../../../cluster/failures.js";
+import type { SqlSession } from "../../../cluster/session.js";
+import { trustedBy } from "../../../cluster/sign-in/trust.js";
+import { HadoopStorage } from "../../../cluster/storage/storage.js";
+import { openSession } from "../../../cluster/thrift/open-session.js";
+import { parseHiveUrl } from "../../../cluster/url.js";
+import { unlessAborted } from "../../../cluster/waiting.js";
+import type { FileSystem, Lister } from "../../../model/files.js";
+import type { Settings } from "../../../model/settings.js";
+import type { Dialect, Session } from "../dialect.js";
+import { readSettings } from "../settings.js";
+import type { Deadline } from "./deadline.js";
+/** Finds out which engine a new session is on. */
+export type DetectDialect = (session: SqlSession) => Promise<Dialect>;
+
+/** The SQL server and the storage behind it. Its sessions have no guard, so only `GuardedSessions` opens them. */
+export class Server {
+  /** For a clean-up, which goes on after the deadline. All else uses `files`. */
+  fileSystem: FileSystem;
+  readonly files: Lister = { list: (location) => unlessAborted(this.fileSystem.list(location), this.deadline.signal) };
+  /** As the first session had them, before any job's. Undefined until `settings` has been called. */
+  knownSettings?: Settings;
+  private knownDialect?: Dialect;
+  private readonly address: HiveServer;
+  private readonly signIn = new OneRefusal();
+
+  constructor(
+    access: ClusterSettings,
+    private readonly deadline: Deadline,
+    private readonly detect: DetectDialect,
+  ) {
+    const url = parseHiveUrl(access.url);
+    const { callTimeoutSeconds, statementTimeoutSeconds, webhdfs: urls, token, withoutTicket } = access;
+    const account = { user: access.user ?? url.user, password: access.password ?? url.password, withoutTicket };
+    const hasSecureWebHdfs = urls.some((address) => /^https:/i.test(address));
+    this.address = { ...url, ...account, callTimeoutSeconds, statementTimeoutSeconds, hasSecureWebHdfs };
+    this.fileSystem = new HadoopStorage({
+      urls,
+      ...account,
+      token,
+      passwordNeedsTls: url.options.ssl === "true",
+      callTimeoutSeconds,
+      trusted: () => trustedBy(url.options),
+    });
+  }
+
+  get dialect(): Dialect {
+    if (!this.knownDialect) throw new Error("The dialect was asked for before any session was opened.");
+    return this.knownDialect;
+  }
+
+  async open(signal?: AbortSignal): Promise<Session> {
+    const session = await this.signIn.attempt(() => openSession(this.address, signal));
+    if (!this.knownDialect) {
+      this.knownDialect = await this.detect(session).catch(async (error: unknown) => {
+        await session.close();
+        throw error;
+      });
+      this.fileSystem = this.dialect.ownFileSystem?.(() => this.open(this.deadline.cleanUpSignal)) ?? this.fileSystem;
+    }
+    return { dialect: this.dialect, run: (sql) => session.run(sql), close: () => session.close() };
+  }
+
+  async settings(session: Session): Promise<Settings> {
+    this.knownSettings ??= await readSettings(session);
+    return this.knownSettings;
+  }
+}

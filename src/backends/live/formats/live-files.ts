@@ -1,0 +1,50 @@
+import { CheckError } from "../../../errors.js";
+import type { DataFile } from "../../../model/files.js";
+import { partitionKeys, type TableInfo } from "../../../model/table.js";
+import type { NewFiles } from "../../../model/writes.js";
+import { grouped } from "../../../numbers.js";
+import { inAnyPartition, specOf, valuesInPath } from "../../../sql/partitions.js";
+import { quoteTable } from "../../../sql/quote.js";
+import type { Session, TableAccess } from "../dialect.js";
+
+/** A file this small may be no more than its format's header. */
+const HEADER_BYTES = 4096;
+
+export async function liveFilesOf(twin: TableInfo, access: TableAccess): Promise<DataFile[]> {
+  const listed = await access.session.dialect.formatOf(twin).liveFiles(twin, access);
+  if (listed || !(await holdsRows(twin, access.session))) return listed ?? [];
+  const advice = "Check that hive.webhdfs names this cluster.";
+  throw new CheckError("connection", `Hive has rows in ${twin.location}, which WebHDFS does not have. ${advice}`);
+}
+
+export function byPartition(twin: TableInfo, files: DataFile[]): NewFiles[] {
+  const keys = partitionKeys(twin);
+  const valuesOf = ({ path }: DataFile): string[] => valuesInPath(path, keys.length);
+  return grouped(files, (file) => JSON.stringify(valuesOf(file))).map((own) => {
+    const values = valuesOf(own[0] as DataFile);
+    return { values, spec: specOf(keys, values), files: own };
+  });
+}
+
+export function notAmong(files: DataFile[], others: DataFile[]): DataFile[] {
+  const identity = ({ path, modified }: DataFile): string => `${modified} ${path}`;
+  const known = new Set(others.map(identity));
+  return files.filter((file) => !known.has(identity(file)));
+}
+
+/** MapReduce and Spark write a file even for no rows, and that must not count as a measurement. */
+export async function holdsNoRows(
+  twin: TableInfo,
+  files: DataFile[],
+  session: Session,
+  canAsk: boolean,
+): Promise<boolean> {
+  if (files.every(({ bytes }) => bytes === 0)) return true;
+  if (!canAsk || files.some(({ bytes }) => bytes > HEADER_BYTES)) return false;
+  return !(await holdsRows(twin, session));
+}
+
+async function holdsRows(twin: TableInfo, session: Session): Promise<boolean> {
+  const { rows } = await session.run(`SELECT 1 FROM ${quoteTable(twin.name)} WHERE ${inAnyPartition(twin)} LIMIT 1`);
+  return rows.length > 0;
+}

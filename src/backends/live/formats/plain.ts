@@ -1,0 +1,28 @@
+import type { TableInfo } from "../../../model/table.js";
+import { quoteString, quoteTable } from "../../../sql/quote.js";
+import type { Format, TwinRequest } from "../dialect.js";
+import { allowedOptions, allowedProperties, bucketClause, columnList, createPlainTable, propertyList } from "./ddl.js";
+
+/** A table with a serde, on either engine: every visible file in its directory is live. */
+export const plain: Format = {
+  name: "plain",
+  definition: async (of, order) => [hiveDefinition(createPlainTable(order.session, order.name), of, order)],
+  liveFiles: (table, { files }) => files.list(table.location),
+  drop: ({ name }) => [`DROP TABLE IF EXISTS ${quoteTable(name)} PURGE`],
+  maintenance: () => ({ lacking: "Only an `INSERT OVERWRITE` of the partition would." }),
+};
+
+export function hiveDefinition(create: string, of: TableInfo, { marks, allow }: TwinRequest): string {
+  const serdeProperties = propertyList(allowedOptions(of, allow));
+  return [
+    `${create} (${columnList(of.columns)})`,
+    of.partitionColumns.length > 0 && `PARTITIONED BY (${columnList(of.partitionColumns)})`,
+    of.buckets && bucketClause(of.buckets),
+    `ROW FORMAT SERDE ${quoteString(of.serde)}`,
+    serdeProperties && `WITH SERDEPROPERTIES (${serdeProperties})`,
+    `STORED AS INPUTFORMAT ${quoteString(of.inputFormat)} OUTPUTFORMAT ${quoteString(of.outputFormat)}`,
+    `TBLPROPERTIES (${propertyList({ ...allowedProperties(of, allow), ...marks })})`,
+  ]
+    .filter(Boolean)
+    .join("\n");
+}

@@ -1,0 +1,119 @@
+import { CheckError, type Problem } from "../../../errors.js";
+import type { MeasuredOutput, Summary, TrialOutcome, TrialResult } from "../../../model/measurement.js";
+import { type Program, statementsOf } from "../../../model/script.js";
+import type { Statement } from "../../../model/statement.js";
+import type { TableInfo } from "../../../model/table.js";
+import type { SampleSettings, Variant } from "../../../model/variant.js";
+import { outcomeOf } from "../../outcome.js";
+import type { PredictorOptions } from "../../predictor.js";
+import type { Cluster } from "../connection/cluster.js";
+import type { Backend } from "../method/backend.js";
+import { PastBudget, TooManyKeys } from "../method/budget.js";
+import { isCopyable } from "../method/input-limits.js";
+import { type MethodOptions, Resample } from "../method/method.js";
+import { runTrial } from "../statements/run-trial.js";
+import { Workspace } from "../workspace/workspace.js";
+
+/** What all trials of one check share. */
+export type TrialContext = PredictorOptions & { cluster: Cluster; backend: Backend };
+
+type Approach = Pick<MethodOptions, "attempt" | "forced">;
+
+/** A trial's outcome, with the twins of its outputs and the approach that worked. */
+export type Tried = { outcome: TrialOutcome; twins?: Map<string, TableInfo>; approach?: Approach };
+
+const FIRST_ATTEMPT = { boost: 1, isPlain: false };
+
+/** Measures the last of `programs`. Unless `fixed` is given, it changes its approach until one works. */
+export async function measureVariant(
+  programs: Program[],
+  variant: Variant,
+  sample: SampleSettings,
+  context: TrialContext,
+  fixed?: Approach,
+): Promise<Tried> {
+  let approach = fixed ?? { attempt: FIRST_ATTEMPT, forced: context.method };
+  /** What an earlier approach found. It stands if a later one finds nothing better. */
+  let fallback: Tried | undefined;
+  let tooManyKeys: Problem | undefined;
+  for (;;) {
+    try {
+      const options = {
+        cluster: context.cluster,
+        progress: context.progress,
+        changesRows: statementsOf(programs).some(({ form }) => form === "change"),
+        ...approach,
+        sample,
+        allow: variant.allow,
+        mayResample: !fixed,
+        counts: !fixed && !fallback,
+      };
+      const { twins, inputBytes, ...result } = await runOnce(programs, variant, options, context.backend);
+      if (tooManyKeys) return { outcome: { status: "failed", problem: tooManyKeys } };
+      if (fallback && approach.forced === "whole")
+        result.notes.push("Too few rows of a sample reached its output, so it was run whole.");
+      const tried: Tried = { outcome: { status: "measured", ...result }, twins, approach };
+      if (fixed || !result.outputs.some(isInDoubt)) return tried;
+      // A whole run that was past the budget would be so again.
+      if (fallback || !isCopyable(inputBytes, sample)) return fallback ?? tried;
+      fallback = tried;
+      approach = { attempt: FIRST_ATTEMPT, forced: "whole" };
+    } catch (error) {
+      if (error instanceof Resample) {
+        approach = { ...approach, attempt: error.attempt };
+        continue;
+      }
+      const outcome = outcomeOf(error);
+      if (error instanceof PastBudget && !fixed) fallback ??= lowerBound(error, tooManyKeys ?? error.problem);
+      if (error instanceof TooManyKeys && !fixed && !tooManyKeys && !fallback) {
+        tooManyKeys = error.problem;
+        approach = { ...approach, attempt: { ...FIRST_ATTEMPT, isPlain: true, onlyCounts: true } };
+      } else if (!approach.forced && !tooManyKeys && context.backend.sampleMayHelp(error)) {
+        approach = { ...approach, forced: "sample" };
+      } else return fallback ?? { outcome: tooManyKeys ? { status: "failed", problem: tooManyKeys } : outcome };
+    }
+  }
+}
+
+/** Its sample was too thin to count files by, and it may write more than one. */
+const isInDoubt = ({ thin }: MeasuredOutput): boolean =>
+  !!thin && (!thin.ceiling || thin.ceiling.flatMap(({ sizes }) => sizes).length > 1);
+
+function lowerBound({ outputs, summary }: PastBudget, pastBudget: Problem): Tried | undefined {
+  if (!summary || outputs.length === 0) return undefined;
+  return { outcome: { status: "measured", ...summary, method: methodOf(summary), outputs, pastBudget } };
+}
+
+const methodOf = ({ coverage }: Summary): TrialResult["method"] => (coverage.length > 0 ? "sample" : "whole");
+
+async function runOnce(
+  programs: Program[],
+  variant: Variant,
+  options: MethodOptions,
+  backend: Backend,
+): Promise<TrialResult & Pick<Tried, "twins"> & { inputBytes: number }> {
+  const { cluster, sample } = options;
+  const [foreign] = programs.flatMap((program) => cluster.server.dialect.whyForeign(program) ?? []);
+  if (foreign) throw new CheckError(foreign.code, foreign.reason, foreign.line);
+  const method = await backend.methodFor(programs, variant, options);
+  const workspace = new Workspace(cluster, variant.schema, variant.allow, sample.maxSizeBytes);
+  const { leftOut, ...trial } = await runTrial(programs, workspace, method).catch((error: unknown) => {
+    if (error instanceof PastBudget) error.summary = method.summary();
+    throw error;
+  });
+  const summary = method.summary();
+  const upstream = programs.slice(0, -1).map(({ path }) => path);
+  return {
+    ...summary,
+    ...trial,
+    method: methodOf(summary),
+    inputBytes: method.scanned,
+    notes: [
+      ...(upstream.length > 0 ? [`${upstream.join(", ")} ran first, to fill tables that this job reads.`] : []),
+      ...(leftOut.length > 0 ? [`Left out, since they change no output: ${leftOut.map(nameOf).join(", ")}.`] : []),
+      ...summary.notes,
+    ],
+  };
+}
+
+const nameOf = ({ text, line }: Statement): string => `${/\w+/.exec(text)?.[0].toUpperCase()} on line ${line}`;

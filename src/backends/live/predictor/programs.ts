@@ -1,0 +1,47 @@
+import { partitionsUsed, programOf } from "../../../jobs/program.js";
+import type { Program } from "../../../model/script.js";
+import type { JobToRun, Variant } from "../../../model/variant.js";
+import type { Cluster } from "../connection/cluster.js";
+import { Workspace } from "../workspace/workspace.js";
+import { type ChosenPartition, choosePartition } from "./partition-of.js";
+import { upstreamOf } from "./upstream.js";
+/** The programs of one check's variants, each made once. It chooses the partitions that `partitionOf` asks for. */
+export class Programs {
+  private readonly partitions = new Map<string, ChosenPartition>();
+  private readonly programs = new Map<Variant, Program & { notes: string[] }>();
+
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly jobs: JobToRun[],
+  ) {}
+
+  /** `notes` say which partitions were chosen. Throws if the variant cannot be run. */
+  async of(path: string, variant: Variant): Promise<Program & { notes: string[] }> {
+    const { cluster, partitions } = this;
+    const known = this.programs.get(variant);
+    if (known) return known;
+    const used = partitionsUsed(variant);
+    for (const column of used.filter((name) => !partitions.has(name)))
+      partitions.set(column, await cluster.sessions.inScratch((session) => choosePartition(cluster, session, column)));
+    const notes = used.flatMap((column) => partitions.get(column)?.note ?? []);
+    const program = { ...programOf(path, variant, (column) => partitions.get(column)?.value), notes };
+    this.programs.set(variant, program);
+    return program;
+  }
+
+  /** The other changed jobs that have to run before this one, in order. */
+  async upstreamOf(program: Program, { schema, allow }: Variant): Promise<Program[]> {
+    const { cluster } = this;
+    const others: Program[] = [];
+    for (const { path, head } of this.jobs) {
+      // One that cannot run is reported as itself.
+      if (path !== program.path) others.push(...[await this.of(path, head).catch(() => [])].flat());
+    }
+    return upstreamOf(program, others, (table) =>
+      cluster.sessions.inScratch(async (session) => {
+        if (!(await cluster.production.describe(session, table))) return true;
+        return schema.has(table) && (await new Workspace(cluster, schema, allow).table(session, table)).addsColumns;
+      }),
+    );
+  }
+}

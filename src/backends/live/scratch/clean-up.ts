@@ -1,0 +1,81 @@
+import pRetry from "p-retry";
+import { SignInError } from "../../../cluster/failures.js";
+import { DeniedError, StatementError } from "../../../cluster/session.js";
+import { unlessAborted } from "../../../cluster/waiting.js";
+import { CheckError } from "../../../errors.js";
+import type { TableName } from "../../../model/statement.js";
+import { quoteTable } from "../../../sql/quote.js";
+import { describeTable } from "../catalogue.js";
+import type { Cluster } from "../connection/cluster.js";
+import type { Session } from "../dialect.js";
+
+/**
+ * Drops scratch tables with their files, in a session that a job's settings and its time limit do not reach.
+ * It never fails: it warns of the tables that are left, and returns them.
+ */
+export async function cleanUp(
+  cluster: Cluster,
+  tables: TableName[],
+  warn: (message: string) => void,
+): Promise<TableName[]> {
+  // Views come after the tables that they read.
+  const left = new Set(tables.toReversed());
+  const emptied = new Map<TableName, string | undefined>();
+  const dropAll = async (session: Session): Promise<void> => {
+    let refusal: CheckError | undefined;
+    for (const table of left) {
+      try {
+        emptied.set(table, await dropScratchTable(cluster, session, table));
+        left.delete(table);
+      } catch (error) {
+        // One table that Hive or the guard will not drop must not keep the others.
+        if (!(error instanceof StatementError || (error instanceof CheckError && error.code === "refused")))
+          throw error;
+        refusal ??= error;
+      }
+    }
+    if (refusal) throw refusal;
+  };
+  // A drop is safe to repeat, and a cancelled statement may still hold its table for a moment.
+  const shouldRetry = (error: Error): boolean =>
+    error instanceof CheckError && !(error instanceof DeniedError || error instanceof SignInError);
+  try {
+    const signal = cluster.deadline.cleanUpSignal;
+    const attempt = (): Promise<void> => unlessAborted(cluster.sessions.inScratch(dropAll, false), signal);
+    if (left.size > 0) await pRetry(attempt, { retries: 1, shouldRetry, signal });
+  } catch (error) {
+    if (!(error instanceof CheckError)) throw error;
+    warn(`Could not clear away ${[...left].join(", ")}. ${error.message} Run \`writegate sweep\` later.`);
+  }
+  const confirmAll = [...emptied].map(async ([table, location]) => {
+    const doubt = location && (await whyNotEmpty(cluster, location));
+    if (!doubt) return void cluster.scratch.pending.delete(table);
+    warn(`${table} was dropped, but ${doubt} Run \`writegate sweep\` later.`);
+    left.add(table);
+  });
+  await Promise.all(confirmAll);
+  return [...left];
+}
+
+async function whyNotEmpty(cluster: Cluster, location: string): Promise<string | undefined> {
+  try {
+    const files = await unlessAborted(cluster.server.fileSystem.list(location), cluster.deadline.cleanUpSignal);
+    return files?.length ? `its files are left in ${location}.` : undefined;
+  } catch (error) {
+    if (!(error instanceof CheckError)) throw error;
+    return `its directory could not be seen. ${error.message}`;
+  }
+}
+
+/** Returns the directory that the table had, if any. */
+export async function dropScratchTable(
+  cluster: Cluster,
+  session: Session,
+  name: TableName,
+): Promise<string | undefined> {
+  const table = await describeTable(session, name);
+  if (table?.viewQuery !== undefined) return void (await session.run(`DROP VIEW IF EXISTS ${quoteTable(name)}`));
+  const statements = table ? session.dialect.dropWithFiles(table, await cluster.server.settings(session)) : [];
+  for (const statement of statements) await session.run(statement);
+  return table?.location;
+}

@@ -1,0 +1,38 @@
+import { DeniedError } from "../../cluster/session.js";
+import type { Overrides, Settings } from "../../model/settings.js";
+import { quoteIdentifier } from "../../sql/quote.js";
+import type { Session } from "./dialect.js";
+
+export const readSettings = (session: Session): Promise<Settings> => session.dialect.readSettings(session);
+
+/** Reads it back, since a figure measured under another value than the one assumed would be wrong in silence. */
+export async function set(session: Session, key: string, value: string): Promise<void> {
+  const { toSet, toRead } = session.dialect.spellSetting(key);
+  await session.run(`SET ${toSet}=${value}`);
+  const found = (await session.run(`SET ${toRead}`)).rows[0]?.join("=");
+  if (found !== `${key}=${value.trim()}`) {
+    throw new DeniedError(`Hive took SET ${key}=${value}, but then showed ${found}. Ask what pins it on this server.`);
+  }
+}
+
+/**
+ * Does `work` under other settings, and puts back those of `current`. A key that the server does not have is passed
+ * over, so that one list can hold the switches of several Hive versions.
+ */
+export async function withSettings<Result>(
+  session: Session,
+  current: Settings,
+  overrides: Overrides,
+  work: (settings: Settings) => Promise<Result>,
+): Promise<Result> {
+  const changes = Object.entries(overrides)
+    .map(([key, value]) => [key, String(value)] as const)
+    .filter(([key, value]) => (key in current || session.dialect.knowsUnlisted(key)) && current[key] !== value);
+  for (const [key, value] of changes) await set(session, key, value);
+  try {
+    return await work({ ...current, ...Object.fromEntries(changes) });
+  } finally {
+    for (const [key] of changes)
+      await (key in current ? set(session, key, current[key] ?? "") : session.run(`RESET ${quoteIdentifier(key)}`));
+  }
+}

@@ -1,0 +1,144 @@
+import type { DataFile } from "../../../model/files.js";
+import type { InsertTarget, Of, Statement } from "../../../model/statement.js";
+import { partitionKeys, type TableInfo } from "../../../model/table.js";
+import type { NewFiles, TargetWrite } from "../../../model/writes.js";
+import { inPartitions, specOf } from "../../../sql/partitions.js";
+import { rewrite } from "../../../sql/rewrite.js";
+import { describeCreated } from "../catalogue.js";
+import type { Dialect, Session, TableAccess } from "../dialect.js";
+import { createPlainTable, propertyList } from "../formats/ddl.js";
+import { byPartition, holdsNoRows, liveFilesOf, notAmong } from "../formats/live-files.js";
+import type { Execution, Method, Target, WriteStep } from "../method/method.js";
+import { conditionOf, Table } from "../workspace/table.js";
+import type { Workspace } from "../workspace/workspace.js";
+
+export type Context = { session: Session; workspace: Workspace; method: Method } & Pick<
+  WriteStep,
+  "isReadLater" | "isUsedLater" | "setByJob" | "cores"
+>;
+
+export const accessOf = ({ session, workspace }: Context): TableAccess => ({
+  session,
+  files: workspace.cluster.server.files,
+});
+
+export function stepOf(
+  statement: Statement,
+  { session, workspace, isReadLater, isUsedLater, setByJob, cores }: Context,
+) {
+  return {
+    session,
+    statement,
+    isReadLater,
+    isUsedLater,
+    setByJob,
+    cores,
+    newName: (hint: string) => workspace.newName(hint),
+  };
+}
+
+export async function insert(statement: Of<"insert">, context: Context): Promise<void> {
+  const { session, workspace, method } = context;
+  const outputs = new Map<string, { table: Table; target: Target; inserts: InsertTarget[]; before: DataFile[] }>();
+  for (const into of statement.targets) {
+    const name = "table" in into ? into.table : into.directory;
+    const table = "table" in into ? await workspace.table(session, name) : await holderOf(name, context);
+    const { location } = table.twin;
+    const replacesAll = into.overwrite && partitionKeys(table.twin).length === 0;
+    const target = { name, twin: table.twin.name, directory: "table" in into ? undefined : location, replacesAll };
+    const before = table.isFilled ? await liveFilesOf(table.twin, accessOf(context)) : [];
+    outputs.set(name, { table, target, before, inserts: [...(outputs.get(name)?.inserts ?? []), into] });
+  }
+  const write = (name: string): string => outputs.get(name)?.target.twin ?? name;
+  const directory = (path: string): string => outputs.get(path)?.target.directory ?? path;
+  const results = await method.write({
+    ...stepOf(statement, context),
+    targets: [...outputs.values()].map(({ target }) => target),
+    sql: async (substitutes) =>
+      rewrite(statement, { read: await workspace.reads(session, statement, substitutes), write, directory }),
+    run: async (sql) => {
+      const { tasks } = await session.run(sql);
+      const written: Execution["written"] = new Map();
+      for (const { target, table, before } of outputs.values()) {
+        const live = await liveFilesOf(table.twin, accessOf(context));
+        if (session.dialect.insertMayRewriteFiles) table.writeLog.keepOnly(new Set(live.map(({ path }) => path)));
+        written.set(target, {
+          twin: table.twin,
+          partitions: await newFiles(table.twin, target, notAmong(live, before), session),
+        });
+      }
+      return { tasks, written };
+    },
+  });
+  for (const { table, target, inserts } of outputs.values())
+    record(table, inserts, results.get(target), session.dialect);
+}
+
+export async function createAsSelect(statement: Of<"create-table">, context: Context): Promise<Table> {
+  const { session, workspace, method } = context;
+  const target = { name: statement.table, twin: await workspace.newTwin(session, statement.table), replacesAll: true };
+  const step: WriteStep = {
+    ...stepOf(statement, context),
+    targets: [target],
+    sql: async (substitutes) =>
+      rewrite(statement, await workspace.redirection(session, statement, target.twin, substitutes)),
+    run: async (sql) => {
+      const { tasks } = await session.run(sql);
+      const twin = await describeCreated(session, target.twin);
+      const partitions = await newFiles(twin, target, await liveFilesOf(twin, accessOf(context)), session);
+      return { tasks, written: new Map([[target, { twin, partitions }]]) };
+    },
+  };
+  const result = (await method.write(step)).get(target);
+  const table = new Table(await describeCreated(session, target.twin));
+  table.clear("true");
+  table.fill("true");
+  table.writeLog.add(statement.line, result);
+  return table;
+}
+
+/** A directory is written inside a table of one text column, so that dropping the table removes it. */
+async function holderOf(path: string, { session, workspace }: Context): Promise<Table> {
+  const known = workspace.own(path);
+  if (known instanceof Table) return known;
+  const name = workspace.newName(path);
+  const properties = propertyList({
+    ...workspace.cluster.scratch.marks,
+    "serialization.last.column.takes.rest": "true",
+  });
+  await session.run(
+    `${createPlainTable(session, name)} (line string) STORED AS TEXTFILE TBLPROPERTIES (${properties})`,
+  );
+  const table = new Table(await describeCreated(session, name));
+  // The write replaces whatever a dropped table left there.
+  workspace.leftBehind.take(path);
+  workspace.add(path, table);
+  return table;
+}
+
+async function newFiles(twin: TableInfo, target: Target, files: DataFile[], session: Session): Promise<NewFiles[]> {
+  return (await holdsNoRows(twin, files, session, !target.directory)) ? [] : byPartition(twin, files);
+}
+
+function record(table: Table, inserts: InsertTarget[], result: TargetWrite | undefined, dialect: Dialect): void {
+  const { twin } = table;
+  const { partitionColumns } = twin;
+  const keys = partitionKeys(twin);
+  const partitions = result?.partitions ?? [];
+  const specs = new Set(partitions.map(({ spec }) => spec));
+  const overwritesAll = result?.writing && dialect.formatOf(twin).overwritesAll?.(twin, result.writing.settings);
+  for (const into of inserts) {
+    const terms = "table" in into ? into.partition : [];
+    table.fill(conditionOf(terms));
+    if (!into.overwrite) continue;
+    const isStatic = overwritesAll || terms.filter(({ literal }) => literal !== undefined).length === keys.length;
+    const hasHiddenKeys = keys.length > partitionColumns.length;
+    const replaced = hasHiddenKeys ? [] : partitions.map(({ values }) => values);
+    table.isPartlyReplaced ||= hasHiddenKeys && !isStatic;
+    table.clear(isStatic ? conditionOf(terms) : inPartitions(partitionColumns, replaced), (values) =>
+      specs.has(specOf(keys, values)),
+    );
+    table.writeLog.remove(({ spec }) => keys.length === 0 || specs.has(spec));
+  }
+  table.writeLog.add(inserts[0]?.line ?? 0, result);
+}

@@ -1,0 +1,117 @@
+import type { MeasuredOutput, PartitionFiles } from "../../../model/measurement.js";
+import type { PartitionWrite, TargetWrite } from "../../../model/writes.js";
+
+/** Whether something applies to the partition with these values. */
+export type PartitionMatcher = (values: string[]) => boolean;
+
+type Entry = PartitionWrite &
+  Pick<MeasuredOutput, "line" | "writers" | "writing" | "thin"> & {
+    /** Production keeps the files, although their partition or table was dropped. The twin no longer has them. */
+    isDetached?: true;
+  };
+
+/** What a job has written to one table, and has not cleared since. */
+export class WriteLog {
+  /** Where the job clears what its earlier runs wrote. */
+  private cleared: PartitionMatcher[] = [];
+  private entries: Entry[] = [];
+  private firstLine?: number;
+  private hadFiles = false;
+
+  add(line: number, { partitions, ...how }: TargetWrite = { partitions: [] }): void {
+    this.firstLine ??= line;
+    this.hadFiles ||= partitions.length > 0;
+    this.entries = this.entries.concat(partitions.map((partition) => ({ ...partition, ...how, line })));
+  }
+
+  markCleared(covers: PartitionMatcher): void {
+    this.cleared.push(covers);
+  }
+
+  get wasCleared(): boolean {
+    return this.cleared.length > 0;
+  }
+
+  remove(isGone: (partition: Entry) => boolean): void {
+    this.entries = this.entries.filter((entry) => !isGone(entry));
+  }
+
+  detach(isDropped: (partition: PartitionWrite) => boolean): void {
+    this.entries = this.entries.map((entry) => (isDropped(entry) ? { ...entry, isDetached: true } : entry));
+  }
+
+  /** Takes over the files that a dropped table left in this one's directory. */
+  inherit({ entries, firstLine, hadFiles }: WriteLog): void {
+    this.firstLine ??= firstLine;
+    this.hadFiles ||= hadFiles;
+    this.entries = [...entries.map((entry): Entry => ({ ...entry, isDetached: true })), ...this.entries];
+  }
+
+  /** Whether the job wrote files, and then removed them all. */
+  get wasEmptied(): boolean {
+    return this.hadFiles && this.entries.length === 0;
+  }
+
+  /** Forgets the files that a later statement has rewritten. A projection's are never rewritten. */
+  keepOnly(live: ReadonlySet<string>): void {
+    this.entries = this.entries.flatMap((entry) => {
+      if (entry.extremes || entry.isDetached) return entry;
+      const isLive = (_: unknown, index: number): boolean => live.has(entry.paths[index] ?? "");
+      return entry.paths.some(isLive)
+        ? { ...entry, sizes: entry.sizes.filter(isLive), paths: entry.paths.filter(isLive) }
+        : [];
+    });
+  }
+
+  get partitions(): readonly Entry[] {
+    return this.entries;
+  }
+
+  /** Forgets what an upstream job wrote. The twin keeps those rows, but their files do not count against the next job. */
+  reset(): void {
+    this.entries = [];
+    this.firstLine = undefined;
+    this.hadFiles = false;
+    this.cleared = [];
+  }
+
+  output(table: string, buckets?: number): MeasuredOutput | undefined {
+    if (this.firstLine === undefined) return undefined;
+    const filesByLine = new Map<number, number>();
+    for (const { line, sizes } of this.entries) filesByLine.set(line, (filesByLine.get(line) ?? 0) + sizes.length);
+    const [line = this.firstLine] = [...filesByLine].sort((a, b) => b[1] - a[1])[0] ?? [];
+    const edges = this.entries.find(({ extremes }) => extremes)?.extremes;
+    const { writers, writing } = this.entries.find((entry) => entry.line === line) ?? {};
+    return {
+      table,
+      line,
+      appends: this.entries.some(({ values, replaces }) => !replaces && !this.cleared.some((covers) => covers(values))),
+      partitions: bySpec(this.entries, ({ sizes }) => sizes),
+      extremes: edges?.map((_, edge) => bySpec(this.entries, ({ sizes, extremes }) => extremes?.[edge] ?? sizes)),
+      writers,
+      writing,
+      buckets,
+      thin: this.thin(),
+    };
+  }
+
+  /** Where a write's sample was too thin, its ceiling stands in for its files. */
+  private thin(): MeasuredOutput["thin"] {
+    const ceilings = [...new Set(this.entries.flatMap(({ thin }) => thin ?? []))].map(({ ceiling }) => ceiling);
+    if (ceilings.length === 0) return undefined;
+    if (ceilings.includes(undefined)) return {};
+    const all = [...this.entries.filter(({ thin }) => !thin), ...ceilings.flatMap((ceiling) => ceiling ?? [])];
+    return { ceiling: bySpec(all, ({ sizes }) => sizes) };
+  }
+}
+
+function bySpec<Files extends PartitionFiles>(entries: Files[], sizesOf: (entry: Files) => number[]): PartitionFiles[] {
+  const partitions = new Map<string, PartitionFiles>();
+  for (const entry of entries) {
+    const { spec, estimated } = entry;
+    const earlier = partitions.get(spec);
+    const sizes = (earlier?.sizes ?? []).concat(sizesOf(entry));
+    if (sizes.length > 0) partitions.set(spec, { ...earlier, spec, sizes, ...(estimated && { estimated }) });
+  }
+  return [...partitions.values()].sort((a, b) => (a.spec < b.spec ? -1 : 1));
+}

@@ -1,0 +1,104 @@
+// Spark has no limit on the files of a task, so the files of a write are counted by a query before it runs.
+import { StatementError } from "../../../cluster/session.js";
+import { isOn, numberOf, type Settings } from "../../../model/settings.js";
+import { total } from "../../../numbers.js";
+import { quoteIdentifier } from "../../../sql/quote.js";
+import type { Session } from "../../live/dialect.js";
+import { type FileBudget, TooManyFiles } from "../../live/method/budget.js";
+import { MOST_COUNTED, partitionsCounted, type SplitInsert, splitInsert } from "../../live/method/count-files.js";
+import type { Execution, WriteStep } from "../../live/method/method.js";
+import type { WriteAnalysis } from "../plan/analysis.js";
+import { nodesIn } from "../plan/plan.js";
+import { type Layout, layoutOf } from "./layout.js";
+
+/** Leaves room for the error of `approx_count_distinct`. */
+const MARGIN = 1.25;
+const TASK_COUNTS = [
+  "spark.sql.shuffle.partitions",
+  "spark.sql.leafNodeDefaultParallelism",
+  "spark.sql.files.minPartitionNum",
+];
+
+/** Runs the statement, unless it would write more files than are left. `rate` is the share of the rows that it reads. */
+export async function runWithinBudget(
+  step: WriteStep,
+  sql: string,
+  {
+    budget,
+    analysis,
+    settings,
+    rate,
+  }: { budget: FileBudget; analysis: WriteAnalysis; settings: Settings; rate: number },
+): Promise<Execution> {
+  if (budget.left < 1) throw new TooManyFiles();
+  const parts = await splitInsert(step, sql);
+  const layout = parts && layoutOf(step, parts, settings);
+  const tasks = mostTasks(analysis, settings);
+  if (!parts || !layout) {
+    const isCoalesced =
+      isOn(settings, "spark.sql.adaptive.enabled") && isOn(settings, "spark.sql.adaptive.coalescePartitions.enabled");
+    if (mostTasks({ ...analysis, hasShuffle: analysis.hasShuffle && !isCoalesced }, settings) > budget.left)
+      throw new TooManyFiles();
+  } else if (layout.isDynamic || layout.rowsPerFile || tasks > budget.left) {
+    const most = await mostFiles(step.session, parts, layout, analysis.hasShuffle ? tasks : 1);
+    const { rows = [] } = most * MARGIN > budget.left ? await step.session.run(filesQuery(parts, layout)) : {};
+    const names = layout.keys.map(({ name }) => name);
+    if (total(rows.map(([files]) => Number(files))) > budget.left)
+      throw new TooManyFiles(partitionsCounted(rows, names, () => 1 / rate));
+  }
+  return budget.charge(await step.run(sql));
+}
+
+/**
+ * A cheap upper bound, since it reads only the keys. A shuffle of so few columns gets fewer tasks than the statement's
+ * would, so each of `shuffleTasks` is taken to reach each partition.
+ */
+async function mostFiles(session: Session, parts: SplitInsert, layout: Layout, shuffleTasks: number): Promise<number> {
+  const distinct = (columns: string[]): string => `approx_count_distinct(xxhash64(${columns.join(", ")}))`;
+  const keys = keyNames(layout);
+  const query = `SELECT count(*), ${distinct(["0", ...keys])}, ${distinct(["task", ...keys])} FROM ${tagged(parts, layout)}`;
+  const result = await session.run(query).catch((error: unknown) => {
+    // The statement's own run then says what is wrong with it.
+    if (!(error instanceof StatementError && error.phase === "compile")) throw error;
+  });
+  const [rows = 0, partitions = 0, pairs = 0] = result?.rows[0]?.map(Number) ?? [];
+  const opened = layout.shufflesRows ? partitions : Math.max(pairs, partitions * shuffleTasks);
+  return Math.min(rows, opened + rows / (layout.rowsPerFile ?? Infinity));
+}
+
+/** Gives each partition's files, bytes and values. */
+function filesQuery(parts: SplitInsert, layout: Layout): string {
+  const keys = keyNames(layout);
+  const files = layout.rowsPerFile ? `ceil(count(*) / ${layout.rowsPerFile})` : "1";
+  const byTask = `SELECT ${[`${files} AS files`, "sum(bytes) AS bytes", ...keys].join(", ")}
+    FROM ${tagged(parts, layout)} GROUP BY ${["task", ...keys].join(", ")}`;
+  return `SELECT ${["sum(files)", "sum(bytes)", ...keys].join(", ")} FROM (${byTask}) tasks
+    ${keys.length > 0 ? `GROUP BY ${keys.join(", ")}` : ""} LIMIT ${MOST_COUNTED}`;
+}
+
+const keyNames = ({ keys }: Layout): string[] => keys.map((_, index) => `key${index}`);
+
+/** Each row's task, size and partition. Its size as text is about the most that any format would store. */
+function tagged({ before, after, columns }: SplitInsert, { keys, shufflesRows }: Layout): string {
+  const query = /^(?:WITH|VALUES|\()/i.test(after) ? `${before} SELECT * FROM (${after}\n) own` : `${before} ${after}`;
+  const renamed = columns ? `(${columns.map(({ name }) => quoteIdentifier(name)).join(", ")})` : "";
+  const selected = [
+    `${shufflesRows ? "0" : "spark_partition_id()"} AS task`,
+    "octet_length(cast(struct(*) AS string)) AS bytes",
+    ...keys.map(({ value }, index) => `cast(${value} AS string) AS key${index}`),
+  ];
+  return `(SELECT ${selected.join(", ")} FROM (${query}\n) written${renamed}) tagged`;
+}
+
+/** The most tasks that any stage of the plan is likely to have. */
+function mostTasks({ query, bytes, hasShuffle }: WriteAnalysis, settings: Settings): number {
+  const asked = (query ? nodesIn(query) : []).flatMap(({ kind, text }) =>
+    /^(?:Repartition|Range)/.test(kind) ? Number(/(\d+)(?:, true|, false|\)\))?$/.exec(text)?.[1] ?? 0) : [],
+  );
+  const configured = TASK_COUNTS.slice(hasShuffle ? 0 : 1).map((key) => numberOf(settings, key) || 0);
+  return Math.max(
+    bytes / (numberOf(settings, "spark.sql.files.maxPartitionBytes") || 2 ** 27),
+    ...asked,
+    ...configured,
+  );
+}

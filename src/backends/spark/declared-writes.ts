@@ -1,0 +1,27 @@
+// What Spark itself says that a statement would write.
+import { writesRows } from "../../model/statement.js";
+import type { Dialect } from "../live/dialect.js";
+
+/** In the tree that Spark has parsed, a change's target is its first relation, and a new table is an identifier. */
+const TARGETS = [
+  /'InsertIntoStatement 'UnresolvedRelation \[(.*?)\]/g,
+  /'(?:MergeIntoTable|UpdateTable|DeleteFromTable) [\s\S]*?'UnresolvedRelation \[(.*?)\]/g,
+  /'UnresolvedIdentifier \[(.*?)\]/g,
+];
+
+const DIRECTORY = /'InsertIntoDir \w+, Storage\(Location: ([^,)]*)/g;
+
+/** Spark has no EXPLAIN AUTHORIZATION, so the targets are read from the tree that it has parsed. */
+export const whyUnsafeOnSpark: Dialect["whyUnsafe"] = async (session, statement, { tables, scratch }) => {
+  if (!writesRows(statement) && statement.form !== "select") return undefined;
+  const plan = (await session.run(`EXPLAIN EXTENDED ${statement.text}`)).rows[0]?.[0] ?? "";
+  const [parsed = ""] = plan.split(/^== Analyzed Logical Plan ==$/m);
+  const found = (pattern: RegExp): string[] => [...parsed.matchAll(pattern)].map(([, name = ""]) => name);
+  const targets = [
+    ...TARGETS.flatMap(found).map((name) => name.replaceAll(", ", ".")),
+    ...found(DIRECTORY).map((path) => scratch.tableAt(path) ?? path),
+  ];
+  if (writesRows(statement) && targets.length === 0) return "Spark did not say what it would write";
+  const stray = targets.find((target) => !tables.includes(target));
+  return stray === undefined ? undefined : `Spark says that it would write to ${stray}`;
+};

@@ -1,0 +1,62 @@
+import { distribute } from "../../fixes/distribute.js";
+import { type Candidate, type FixSubject, neededBy, selectedKeys } from "../../fixes/subject.js";
+import { numberOf } from "../../model/settings.js";
+import type { Edit } from "../../sql/traced.js";
+import { counted } from "../../words.js";
+import { ADVISORY_SIZE, PARALLELISM_FIRST } from "./tasks.js";
+
+const LAYOUT_HINT = /\b(?:REPARTITION\w*|REBALANCE|COALESCE)\b\s*(?:\([^)]*\))?/i;
+
+export function sparkFixes(subject: FixSubject): Candidate[] {
+  // A hint reaches one branch of a union, and DISTRIBUTE BY all of them. The salt's hash function is Hive's alone.
+  const forUnion = subject.query.hint ? undefined : distribute(subject, false);
+  return [rebalance(subject), repartition(subject), forUnion, advisorySize(subject)].flatMap((fix) => fix ?? []);
+}
+
+const hintCost = ({ query }: FixSubject): string =>
+  /\b(?:REPARTITION|REBALANCE)/i.test(query.hint?.text ?? "")
+    ? "It replaces the old hint's shuffle, and adds no stage."
+    : "It adds a shuffle of the output's rows.";
+
+/** Each partition gets as many writers as its bytes need, so a hot key needs no salt. */
+function rebalance(subject: FixSubject): Candidate | undefined {
+  const { names, aliases } = selectedKeys(subject);
+  const edits = hinted(subject, `REBALANCE${names.length > 0 ? `(${names.join(", ")})` : ""}`);
+  const { settings } = subject.writing;
+  if (!edits || settings["spark.sql.adaptive.enabled"] === "false") return undefined;
+  const summary = `Rebalance the rows${names.length > 0 ? " by partition" : ""} before the write. ${hintCost(subject)}`;
+  return { summary, edits: [...aliases, ...edits], settings: {} };
+}
+
+function repartition(subject: FixSubject): Candidate | undefined {
+  const { names, aliases } = selectedKeys(subject);
+  const count = neededBy(subject);
+  const edits = hinted(subject, `REPARTITION(${names.join(", ") || count})`);
+  const what = names.length > 0 ? "each partition's rows to one writer" : `the rows to ${counted(count, "writer")}`;
+  return (
+    edits && {
+      summary: `Send ${what}. ${hintCost(subject)}`,
+      edits: [...aliases, ...edits],
+      settings: {},
+    }
+  );
+}
+
+/** A shuffle's bytes are about twice those of the files that come of them. */
+function advisorySize({ writing, limits }: FixSubject): Candidate | undefined {
+  if (!writing.hasShuffle) return undefined;
+  const bytes = Math.max(2 * limits.targetFileSize, numberOf(writing.settings, ADVISORY_SIZE));
+  const summary =
+    "Have Spark coalesce each shuffle by size, and not by its cores. Every stage gets fewer tasks, so it may run longer.";
+  return { summary, edits: [], settings: { [ADVISORY_SIZE]: bytes, [PARALLELISM_FIRST]: false } };
+}
+
+/** Undefined where the hint would undo an order that the author asked for, or reach only one branch of a union. */
+function hinted({ query: { hint, arrangesRows } }: FixSubject, text: string): Edit[] | undefined {
+  if (!hint || arrangesRows) return undefined;
+  const { start, end, text: old } = hint;
+  if (!old) return [{ start, end, text: ` /*+ ${text} */` }];
+  return [
+    { start, end, text: LAYOUT_HINT.test(old) ? old.replace(LAYOUT_HINT, () => text) : `/*+ ${text},${old.slice(3)}` },
+  ];
+}

@@ -1,0 +1,54 @@
+import { numberOf, type Settings } from "../../../model/settings.js";
+import type { TableName } from "../../../model/statement.js";
+import { allColumns, type TableInfo } from "../../../model/table.js";
+import { quoteIdentifier, quoteTable } from "../../../sql/quote.js";
+import type { Format } from "../../live/dialect.js";
+import {
+  allowedOptions,
+  allowedProperties,
+  bucketClause,
+  columnList,
+  type Properties,
+  propertyList,
+} from "../../live/formats/ddl.js";
+import { plain } from "../../live/formats/plain.js";
+export const isStaticOverwrite = (settings: Settings): boolean =>
+  settings["spark.sql.sources.partitionOverwriteMode"]?.toLowerCase() !== "dynamic";
+
+/** Spark overwrites such a table as Hive does, whatever its own overwrite mode. */
+export const serdeTable: Format = {
+  ...plain,
+  fileLimit: ({ serdeProperties }, settings) => ({
+    rows:
+      Number(serdeProperties.maxRecordsPerFile) || numberOf(settings, "spark.sql.files.maxRecordsPerFile") || undefined,
+  }),
+  whyUnchangeable: () => "Spark changes rows only in Iceberg, Delta and Hudi tables.",
+};
+
+/** `USING parquet` and its kin. */
+export const dataSourceTable: Format = {
+  ...serdeTable,
+  definition: async (of, { name, marks, allow }) => [
+    usingDefinition(name, of, { ...allowedProperties(of, allow), ...marks }, { options: allowedOptions(of, allow) }),
+  ],
+  overwritesAll: (_, settings) => isStaticOverwrite(settings),
+};
+
+/** Spark's CREATE TABLE ... USING. `layout` stands in for a plain PARTITIONED BY. */
+export function usingDefinition(
+  name: TableName,
+  of: TableInfo,
+  properties: Properties,
+  { options = {}, layout }: { options?: Properties; layout?: string } = {},
+): string {
+  const keys = of.partitionColumns.map((column) => quoteIdentifier(column.name)).join(", ");
+  return [
+    `CREATE TABLE ${quoteTable(name)} (${columnList(allColumns(of))}) USING ${of.dataSource?.provider}`,
+    propertyList(options) && `OPTIONS (${propertyList(options)})`,
+    layout || (keys && `PARTITIONED BY (${keys})`),
+    of.buckets && bucketClause(of.buckets),
+    `TBLPROPERTIES (${propertyList(properties)})`,
+  ]
+    .filter(Boolean)
+    .join("\n");
+}

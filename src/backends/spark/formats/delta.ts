@@ -1,0 +1,69 @@
+import { numberOf, type Settings } from "../../../model/settings.js";
+import type { TableInfo } from "../../../model/table.js";
+import { quoteIdentifier, quoteTable } from "../../../sql/quote.js";
+import type { Format } from "../../live/dialect.js";
+import { allowedProperties } from "../../live/formats/ddl.js";
+import { dataSourceTable, isStaticOverwrite, usingDefinition } from "./data-source.js";
+import { fileAt } from "./paths.js";
+
+const PREFIX = "spark.databricks.delta";
+
+/** A session's switch wins over the table's. */
+function isEnabled(
+  { properties }: Pick<TableInfo, "properties">,
+  settings: Settings,
+  feature: "autoCompact" | "optimizeWrite",
+): boolean {
+  const value =
+    settings[`${PREFIX}.${feature}.enabled`] ??
+    properties[`delta.autoOptimize.${feature}`] ??
+    properties["delta.autoOptimize"];
+  return value?.toLowerCase() === "true";
+}
+
+export const delta: Format = {
+  name: "Delta",
+  hasMetadata: true,
+  async definition(of, { name, marks, allow }) {
+    const clustering: string[][] = JSON.parse(of.properties.clusteringColumns ?? "[]");
+    const columns = clustering.map((path) => path.map(quoteIdentifier).join(".")).join(", ");
+    // The twin gets the protocol that its own features need.
+    const { "delta.minReaderVersion": _, "delta.minWriterVersion": __, ...properties } = allowedProperties(of, allow);
+    return [usingDefinition(name, of, { ...properties, ...marks }, { layout: columns && `CLUSTER BY (${columns})` })];
+  },
+  async liveFiles({ name, partitionColumns }, { session }) {
+    const keys = partitionColumns.map((column) => `, cast(${quoteIdentifier(column.name)} AS string)`).join("");
+    const file = "_metadata.file_name, _metadata.file_size, unix_millis(_metadata.file_modification_time)";
+    const { rows } = await session.run(`SELECT DISTINCT ${file}${keys} FROM ${quoteTable(name)}`);
+    return rows.map(([path, bytes, time, ...values]) => ({
+      ...fileAt(
+        partitionColumns.map((column, index) => [column.name, values[index]]),
+        path ?? "",
+        bytes,
+      ),
+      modified: Number(time),
+    }));
+  },
+  drop: ({ name }) => [`DROP TABLE IF EXISTS ${quoteTable(name)}`],
+  shufflesRows: (properties, settings) => isEnabled({ properties }, settings, "optimizeWrite"),
+  maintenance(table, settings) {
+    if (!isEnabled(table, settings, "autoCompact"))
+      return { lacking: "`delta.autoOptimize.autoCompact`, or a scheduled `OPTIMIZE`, would." };
+    return {
+      by: "Delta's auto-compaction",
+      files: numberOf(settings, `${PREFIX}.autoCompact.minNumFiles`) || 50,
+      fileBytes: numberOf(settings, `${PREFIX}.autoCompact.maxFileSize`) || 2 ** 27,
+    };
+  },
+  compaction: () => ({ by: "the job's `OPTIMIZE`", runs: 1, fileBytes: 2 ** 30 }),
+  fileLimit(table, settings) {
+    const bin = (numberOf(settings, `${PREFIX}.optimizeWrite.binSize`) || 512) * 2 ** 20;
+    // A bin is measured in shuffled bytes, which Parquet about halves.
+    return {
+      ...dataSourceTable.fileLimit?.(table, settings),
+      bytes: isEnabled(table, settings, "optimizeWrite") ? bin / 2 : undefined,
+    };
+  },
+  overwritesAll: (_, settings) => isStaticOverwrite(settings),
+  remedy: ({ name }, bytes) => [`SET ${PREFIX}.optimize.maxFileSize=${bytes}`, `OPTIMIZE ${quoteTable(name)}`],
+};

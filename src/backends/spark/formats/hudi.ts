@@ -1,0 +1,132 @@
+import type { Settings } from "../../../model/settings.js";
+import type { TableInfo } from "../../../model/table.js";
+import { NULL_PARTITION, valuesInPath } from "../../../sql/partitions.js";
+import { quoteString, quoteTable } from "../../../sql/quote.js";
+import type { Format, Session } from "../../live/dialect.js";
+import { allowedOptions, allowedProperties } from "../../live/formats/ddl.js";
+import { isStaticOverwrite, usingDefinition } from "./data-source.js";
+import { fileAt } from "./paths.js";
+
+const ESTIMATE = "hoodie.copyonwrite.record.size.estimate";
+const DEFAULTS: Settings = {
+  [ESTIMATE]: "1024",
+  "hoodie.parquet.max.file.size": "125829120",
+  "hoodie.parquet.small.file.limit": "104857600",
+  "hoodie.record.size.estimation.threshold": "1",
+  "hoodie.compact.inline": "true",
+  "hoodie.compact.inline.max.delta.commits": "5",
+  "hoodie.clustering.inline.max.commits": "4",
+  "hoodie.clustering.plan.strategy.target.file.max.bytes": "1073741824",
+};
+/** The Bloom filter in each base file of a table with keys. */
+const FIXED_BYTES = 434_000;
+/** Without a limit, Hudi's procedures stop at ten rows and say nothing. */
+const ALL = 2 ** 31 - 1;
+
+const VIEWS = ["_ro", "_rt"];
+
+/** Whether Hudi registered this as a second name for the files of `owner`. */
+export const isHudiViewOf = ({ name, dataSource }: TableInfo, owner: string): boolean =>
+  dataSource?.provider === "hudi" && VIEWS.some((suffix) => name === owner + suffix);
+
+/** A session's settings win over the table's. */
+function configOf({ properties, serdeProperties }: TableInfo, settings: Settings = {}) {
+  const all = { ...DEFAULTS, ...serdeProperties, ...properties, ...settings };
+  const text = (key: string): string => all[key]?.toLowerCase() ?? "";
+  const operation = text("hoodie.datasource.write.operation") || text("hoodie.spark.sql.insert.into.operation");
+  return {
+    isOn: (key: string): boolean => text(key) === "true",
+    number: (key: string): number => Number(all[key]),
+    isBulk: operation === "bulk_insert" || text("hoodie.sql.bulk.insert.enable") === "true",
+    isUpsert: operation === "upsert",
+    isMergeOnRead: text("type") === "mor" || text("hoodie.datasource.write.table.type") === "merge_on_read",
+  };
+}
+
+export const hudi: Format = {
+  name: "Hudi",
+  hasMetadata: true,
+  breaksUnderLike: true,
+  // A sync rewrites a catalogue entry, and a wrong name in the server's own settings would make that production's.
+  twinProperties: { "hoodie.datasource.meta.sync.enable": "false", "hoodie.datasource.hive_sync.enable": "false" },
+  async definition(of, { session, name, marks, allow }) {
+    const own = { ...allowedOptions(of, allow), ...allowedProperties(of, allow), ...(await recordSize(session, of)) };
+    return [usingDefinition(name, of, { ...own, ...hudi.twinProperties, ...marks })];
+  },
+  async liveFiles({ name, partitionColumns }, { session }) {
+    const { rows } = await session.run(`CALL show_fsview_latest(table => ${quoteString(name)}, limit => ${ALL})`);
+    return rows.flatMap((row) => {
+      const [partition, , , base, bytes] = row;
+      const values = valuesInPath(partition ?? "");
+      // One column's value may hold slashes, as a date often does.
+      const own = partitionColumns.length === 1 ? [values.join("/")] : values;
+      const key = partitionColumns.map(({ name: column }, index): [string, string] => [
+        column,
+        own[index] || NULL_PARTITION,
+      ]);
+      const logs = row
+        .slice(-2)
+        .join()
+        .matchAll(/pathStr='(.*?)', fileLen=(\d+)/g);
+      return [
+        ...(base && Number(bytes) > 0 ? [fileAt(key, base, bytes)] : []),
+        ...[...logs].map(([, path = "", size]) => fileAt(key, path, size)),
+      ];
+    });
+  },
+  // A MERGE registers both views whatever the table's properties say, and they would outlive it.
+  drop: ({ name }) => [...VIEWS, ""].map((suffix) => `DROP TABLE IF EXISTS ${quoteTable(name + suffix)}`),
+  dropKeepsFiles: (isExternal, hasPurge) => isExternal && !hasPurge,
+  shufflesRows: () => true,
+  maintenance(table, settings, method) {
+    const { isOn, number, isBulk, isUpsert, isMergeOnRead } = configOf(table, settings);
+    if (isMergeOnRead && (method.form === "change" || isUpsert)) {
+      if (!isOn("hoodie.compact.inline"))
+        return { lacking: "`hoodie.compact.inline`, or a scheduled `run_compaction`, would." };
+      return { by: "Hudi's inline compaction", runs: number("hoodie.compact.inline.max.delta.commits") };
+    }
+    if ((!isBulk || method.form === "change") && number("hoodie.parquet.small.file.limit") > 0) {
+      const fileBytes = number("hoodie.parquet.max.file.size");
+      return { by: "Hudi's small-file handling", runs: 1, fileBytes, fixedBytes: FIXED_BYTES };
+    }
+    if (!isOn("hoodie.clustering.inline"))
+      return { lacking: "`hoodie.clustering.inline`, or a scheduled `run_clustering`, would." };
+    const fileBytes = number("hoodie.clustering.plan.strategy.target.file.max.bytes");
+    return {
+      by: "Hudi's inline clustering",
+      runs: number("hoodie.clustering.inline.max.commits"),
+      fileBytes,
+      fixedBytes: FIXED_BYTES,
+    };
+  },
+  compaction(table, { procedure }) {
+    if (procedure !== "run_clustering") return undefined;
+    const fileBytes = configOf(table).number("hoodie.clustering.plan.strategy.target.file.max.bytes");
+    return { by: "the job's `run_clustering`", runs: 1, fileBytes, fixedBytes: FIXED_BYTES };
+  },
+  fileLimit(table, settings) {
+    const { number, isBulk } = configOf(table, settings);
+    const bytes = number("hoodie.parquet.max.file.size");
+    return { bytes, rows: isBulk ? undefined : Math.floor(bytes / number(ESTIMATE)), fixedBytes: FIXED_BYTES };
+  },
+  overwritesAll(_, settings) {
+    const own = settings["hoodie.datasource.overwrite.mode"]?.toLowerCase();
+    return own ? own === "static" : isStaticOverwrite(settings);
+  },
+  remedy(table, bytes) {
+    const name = quoteString(table.name);
+    const compact = `CALL run_compaction(op => 'scheduleandexecute', table => ${name}, options => 'hoodie.compact.inline.max.delta.commits=1')`;
+    const cluster = `CALL run_clustering(table => ${name}, options => 'hoodie.clustering.plan.strategy.target.file.max.bytes=${bytes}')`;
+    return [...(configOf(table).isMergeOnRead ? [compact] : []), cluster, `CALL run_clean(table => ${name})`];
+  },
+};
+
+/** Hudi fills files by the size of a record in its last large commit. An empty twin would fall back on a guess. */
+async function recordSize(session: Session, table: TableInfo): Promise<Record<string, string>> {
+  const { number } = configOf(table);
+  const least = number("hoodie.record.size.estimation.threshold") * number("hoodie.parquet.small.file.limit");
+  const { rows } = await session.run(`CALL show_commits(table => ${quoteString(table.name)}, limit => 20)`);
+  const commits = rows.map((row) => ({ bytes: Number(row[3]), records: Number(row[7]) }));
+  const large = commits.find(({ bytes, records }) => bytes > least && records > 0);
+  return large ? { [ESTIMATE]: String(Math.ceil(large.bytes / large.records)) } : {};
+}

@@ -1,0 +1,186 @@
+import type { SampleCoverage, Summary } from "../../model/measurement.js";
+import { numberOf, type Settings } from "../../model/settings.js";
+import { measuredFiles, type TargetWrite } from "../../model/writes.js";
+import { total } from "../../numbers.js";
+import { counted } from "../../words.js";
+import { describeTable } from "../live/catalogue.js";
+import { FileBudget } from "../live/method/budget.js";
+import { requireCopyable, requireScannable, wantsSample } from "../live/method/input-limits.js";
+import type { Execution, Method, Target, WriteStep } from "../live/method/method.js";
+import { type MethodOptions, Resample } from "../live/method/method.js";
+import { readSettings, withSettings } from "../live/settings.js";
+import { runWithinBudget } from "./budget/count-files.js";
+import { formatOf } from "./formats/index.js";
+import { analyseWrite, type WriteAnalysis } from "./plan/analysis.js";
+import { type Units, unitsFor } from "./sample/design.js";
+import { projectSample, unseenShare } from "./sample/projection.js";
+import { areEven, isThinned, thinnedViews, withRows } from "./sample/sampler.js";
+import { adaptiveAt, BROADCAST_SIZE, withCores, writersAmong } from "./tasks.js";
+
+const FEWEST_ROWS = 2000;
+const MOST_UNSEEN = 0.05;
+const BOOST = 4;
+const WANTED_BYTES = 2 ** 30;
+
+/** Runs each statement on Spark: whole, or on views that keep one share of its large sources. */
+export class SparkMethod implements Method {
+  private readonly coverage: SampleCoverage[] = [];
+  private readonly notes = new Set<string>();
+  private readonly budget = new FileBudget();
+  scanned = 0;
+  private kept = 0;
+  private writes = 0;
+
+  constructor(private readonly options: MethodOptions) {}
+
+  async write(step: WriteStep): Promise<Map<Target, TargetWrite>> {
+    const { session, statement, isReadLater } = step;
+    this.writes++;
+    const jobSettings = await readSettings(session);
+    const slots = step.cores ?? this.options.sample.slots;
+    if (step.cores)
+      this.notes.add(
+        `Its launch settings give it ${counted(step.cores, "core")}, so its tasks were sized for as many.`,
+      );
+    if (!slots)
+      this.notes.add(
+        "Spark sizes its tasks by its cores, and had this server's. If production has more, set `sample.slots`.",
+      );
+    return withSettings(session, jobSettings, withCores(slots, jobSettings), async (settings) => {
+      const sql = await step.sql();
+      const analysis = await analyseWrite(step, sql, settings, this.options.cluster.server.files);
+      this.scanned += analysis.bytes;
+      requireScannable(this.scanned, this.options);
+      requireCopyable(analysis.unsampledBytes, this.options, "It reads something that is no table");
+      const units = await this.unitsOf(step, analysis, settings);
+      const results =
+        (units && (await this.runSample(step, analysis, units, settings))) ??
+        this.measured(await runWithinBudget(step, sql, { budget: this.budget, analysis, settings, rate: 1 }), analysis);
+      const how = { hasShuffle: analysis.hasShuffle, branches: 1, isTransactional: false };
+      for (const [{ twin }, result] of results) {
+        const columns = (await describeTable(session, twin))?.dataSource?.order.map(({ name }) => name);
+        result.writing = {
+          statement,
+          settings: jobSettings,
+          engine: "Spark",
+          gatherAdvice: "Gather each partition's rows before the write, with a `REBALANCE` hint on its columns.",
+          isLastWrite: !isReadLater,
+          columns,
+          ...how,
+        };
+      }
+      return results;
+    });
+  }
+
+  mayAnalyze(): boolean {
+    return false;
+  }
+
+  summary(): Summary {
+    const sampledShare = this.coverage.length > 0 ? this.kept / this.scanned : 1;
+    return { engine: "Spark", coverage: this.coverage, sampledShare, notes: [...this.notes] };
+  }
+
+  /** Undefined if the statement is to be run whole. */
+  private async unitsOf(
+    { session, statement, targets, isUsedLater }: WriteStep,
+    { query, bytes }: WriteAnalysis,
+    settings: Settings,
+  ): Promise<Units | undefined> {
+    if (!wantsSample(bytes, this.options)) return undefined;
+    const whole = (why: string): undefined => this.allowWhole(statement.line, bytes, why);
+    const [target, second] = targets;
+    if (this.options.attempt.wholeWrites?.includes(this.writes))
+      return void this.notes.add(`A sample wrote too few rows to project, so line ${statement.line} was run whole.`);
+    if (statement.form === "change") return whole("It changes rows");
+    if (isUsedLater) return whole("A later statement works on its output");
+    if (!query || !target || second || target.directory)
+      return whole("It writes to more than one table, or to a directory");
+    const twin = await describeTable(session, target.twin);
+    const words = /PARTITIONED\s+BY\s*\((.*?)\)/is.exec(statement.text)?.[1]?.toLowerCase().match(/\w+/g) ?? [];
+    const keys = twin
+      ? [
+          ...twin.partitionColumns.map(({ name }) => name),
+          ...(twin.dataSource?.transforms ?? []).flatMap(({ expression }) => expression.match(/\w+/g) ?? []),
+        ]
+      : words;
+    const units = unitsFor(query, numberOf(settings, BROADCAST_SIZE), keys);
+    return units && (await areEven(session, units))
+      ? units
+      : whole("No even sample of its sources keeps its groups and joins whole");
+  }
+
+  private allowWhole(line: number, bytes: number, why: string): undefined {
+    requireCopyable(bytes, this.options, why);
+    this.notes.add(`${why}, so line ${line} was run whole.`);
+  }
+
+  private measured({ written }: Execution, { bytes }: WriteAnalysis): Map<Target, TargetWrite> {
+    this.kept += bytes;
+    const results = [...written].map(([target, { partitions }]): [Target, TargetWrite] => {
+      const measured = partitions.map(measuredFiles);
+      return [
+        target,
+        { partitions: measured, writers: writersAmong(measured.flatMap(({ paths }) => paths)) || undefined },
+      ];
+    });
+    return new Map(results);
+  }
+
+  private async runSample(
+    step: WriteStep,
+    analysis: WriteAnalysis,
+    units: Units,
+    settings: Settings,
+  ): Promise<Map<Target, TargetWrite> | undefined> {
+    const { cluster, attempt, mayResample } = this.options;
+    const { session } = step;
+    // Rounded, so that base, head and fix see the same rows.
+    const rate = attempt.boost * ([0.1, 0.03].find((share) => share * analysis.bytes <= WANTED_BYTES) ?? 0.01);
+    const sql = await step.sql(await thinnedViews(step, units, rate, cluster.scratch.marks));
+    const { query } = await analyseWrite(step, sql, settings, cluster.server.files);
+    if (!query || !isThinned(query, units))
+      return this.allowWhole(
+        step.statement.line,
+        analysis.bytes,
+        "It reads a view that could not be pointed at a sample",
+      );
+    const asWhole = { ...attempt, wholeWrites: [...(attempt.wholeWrites ?? []), this.writes] };
+    const { written } = await withSettings(
+      session,
+      settings,
+      adaptiveAt(rate, settings, analysis.icebergBytes),
+      (current) => runWithinBudget(step, sql, { budget: this.budget, analysis, settings: current, rate }),
+    );
+    const results = new Map<Target, TargetWrite>();
+    for (const [target, { twin, partitions: files }] of written) {
+      const partitions = await withRows(session, twin, files);
+      const rows = total(partitions.flatMap((partition) => partition.rows));
+      // So few rows come out that a whole run costs little more than the scan that a sample needs too.
+      if (rows < FEWEST_ROWS && (mayResample || rows === 0)) throw new Resample(asWhole);
+      if (mayResample && unseenShare(partitions) > MOST_UNSEEN) {
+        if (attempt.boost > 1)
+          requireCopyable(analysis.bytes, this.options, "Many of its partitions are too small for a sample to reach");
+        throw new Resample(attempt.boost > 1 ? asWhole : { ...attempt, boost: BOOST });
+      }
+      const writers = writersAmong(partitions.flatMap(({ paths }) => paths));
+      const limit = formatOf(twin).fileLimit?.(twin, settings) ?? {};
+      results.set(target, {
+        partitions: projectSample({ partitions, rate, writers, limit, hasShuffle: analysis.hasShuffle }),
+        writers,
+      });
+      this.coverage.push({
+        table: target.name,
+        keys: [],
+        unit: [...units.values()][0]?.join(", ") || undefined,
+        rows: Math.round(rows / rate),
+        sampledRows: rows,
+        thinnedKeys: [],
+        wholeKeys: 0,
+      });
+    }
+    this.kept += analysis.bytes * rate;
+    return results;
+  }
+}

@@ -1,0 +1,87 @@
+import units from "bytes-iec";
+import type { TableName } from "../../../model/statement.js";
+
+/** A node of Spark's optimized logical plan. Attributes are written `name#id`, and the id alone is unique. */
+export type Node = { kind: string; text: string; children: Node[]; scan?: Scan; bytes?: number };
+
+/** `columns` by attribute id. `bytes` is after partitions are pruned, and undefined if Spark does not know. */
+export type Scan = { table: TableName; columns: Map<string, string>; bytes?: number };
+
+const LINE = /^([ :|]*[+:]- |)(\w+)(.*)$/;
+const RELATION = /^ ([\w.]+)\[(.*?)\]/;
+const RELATION_V2 = /^\[(.*?)\] ([\w.]+)/;
+const HIVE_RELATION = /^ \[([\w.`]+), .*?Data Cols: (\[.*?\], Partition Cols: \[.*?\])/;
+/** Shown below a cached table. */
+const FILE_SCAN = /^ \w+ ([\w.]+)\[(.*?)\]/;
+const READS_NOTHING = /^(?:LocalRelation|OneRowRelation|EmptyRelation|CTERelationRef)$/;
+const UNKNOWN_SIZE = 2 ** 60;
+
+/** From the text of EXPLAIN COST. Undefined if it has no such plan, as when the statement does not compile. */
+export function parseSparkPlan(explained: string): Node | undefined {
+  const text = /== Optimized Logical Plan ==\n([\s\S]*?)\n\n== Physical Plan ==/.exec(explained)?.[1] ?? "";
+  const path: { node: Node; indent: number }[] = [];
+  for (const line of text.split("\n")) {
+    const [, lead = "", kind, rest = ""] = LINE.exec(line) ?? [];
+    // Hudi's commands print their query twice, and a string may hold a line break.
+    if (!kind || (path.length > 0 && !lead) || (path[0]?.node.kind.endsWith("Command") && lead.startsWith(":")))
+      continue;
+    const node: Node = {
+      kind,
+      text: rest.replace(/, Statistics\(.*$/, ""),
+      children: [],
+      scan: scanOf(kind, rest),
+      bytes: bytesIn(rest),
+    };
+    while ((path.at(-1)?.indent ?? -1) >= lead.length) path.pop();
+    path.at(-1)?.node.children.push(node);
+    path.push({ node, indent: lead.length });
+  }
+  return path[0]?.node;
+}
+
+function scanOf(kind: string, text: string): Scan | undefined {
+  const [, first = "", second = ""] =
+    { Relation: RELATION, RelationV2: RELATION_V2, HiveTableRelation: HIVE_RELATION, FileScan: FILE_SCAN }[kind]?.exec(
+      text,
+    ) ?? [];
+  if (!first && !second) return undefined;
+  const [name, attributes] = kind === "RelationV2" ? [second, first] : [first, second];
+  const columns = [...attributes.matchAll(/([^\s,[\]]+)#(\d+)/g)].map(
+    ([, column = "", id = ""]) => [id, column] as const,
+  );
+  const table = name
+    .replaceAll("`", "")
+    .replace(/^spark_catalog\./, "")
+    .toLowerCase();
+  return { table, columns: new Map(columns), bytes: bytesIn(text) };
+}
+
+function bytesIn(text: string): number | undefined {
+  const bytes = units.parse(/sizeInBytes=([\d.]+ \w+)/.exec(text)?.[1] ?? "") ?? UNKNOWN_SIZE;
+  return bytes < UNKNOWN_SIZE ? bytes : undefined;
+}
+
+/** The nodes that bring rows in, and are no scan of a table: a path, a range, or a command that hides its query. */
+export function otherSourcesIn(node: Node): Node[] {
+  if (node.scan || READS_NOTHING.test(node.kind)) return [];
+  const isSource = node.children.length === 0 || (node.kind === "InMemoryRelation" && scansIn(node).length === 0);
+  return isSource ? [node] : node.children.flatMap(otherSourcesIn);
+}
+
+export const nodesIn = (node: Node): Node[] => [node, ...node.children.flatMap(nodesIn)];
+export const scansIn = (node: Node): Scan[] => nodesIn(node).flatMap(({ scan }) => scan ?? []);
+
+/** The items of each bracketed list in a node's text, such as an aggregate's keys and its results. */
+export function listsIn({ text }: Node): string[][] {
+  const lists: string[][] = [];
+  let depth = 0;
+  for (const piece of text.match(/[[\](),]|[^[\](),]+/g) ?? []) {
+    if (piece === "]" || piece === ")") depth--;
+    const items = lists.at(-1);
+    if (depth === 1 && piece === ",") items?.push("");
+    else if (depth > 0) items?.push(`${items.pop()}${piece}`.trimStart());
+    if (piece === "[" && depth === 0) lists.push([""]);
+    if (piece === "[" || piece === "(") depth++;
+  }
+  return lists;
+}

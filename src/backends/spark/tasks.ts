@@ -1,0 +1,55 @@
+import { numberOf, type Overrides, type Settings } from "../../model/settings.js";
+
+const ADAPTIVE = "spark.sql.adaptive";
+export const ADVISORY_SIZE = `${ADAPTIVE}.advisoryPartitionSizeInBytes`;
+export const PARALLELISM_FIRST = `${ADAPTIVE}.coalescePartitions.parallelismFirst`;
+export const BROADCAST_SIZE = "spark.sql.autoBroadcastJoinThreshold";
+const ICEBERG_SIZE = "spark.sql.iceberg.advisory-partition-size";
+
+/** Shows every column, and leaves out the subqueries that only speed a join up. */
+export const READABLE_PLAN: Overrides = {
+  "spark.sql.debug.maxToStringFields": 10_000,
+  "spark.sql.optimizer.dynamicPartitionPruning.enabled": false,
+  "spark.sql.optimizer.runtime.bloomFilter.enabled": false,
+};
+
+/** Spark cuts its input, and coalesces a shuffle, into at least as many tasks as it has cores. */
+export function withCores(cores: number | undefined, settings: Settings): Overrides {
+  if (!cores) return {};
+  const wanted = {
+    "spark.sql.leafNodeDefaultParallelism": cores,
+    [`${ADAPTIVE}.coalescePartitions.minPartitionNum`]: cores,
+  };
+  const coalescesByCores = settings[PARALLELISM_FIRST]?.toLowerCase() !== "false";
+  return Object.fromEntries(
+    Object.entries(wanted).filter(([key]) => !(key in settings) && (coalescesByCores || !key.startsWith(ADAPTIVE))),
+  );
+}
+
+/** Adaptive execution decides by the bytes that are really shuffled, so its sizes shrink with the sample. */
+export function adaptiveAt(rate: number, settings: Settings, icebergBytes?: number): Overrides {
+  const sizes = {
+    [ADVISORY_SIZE]: numberOf(settings, ADVISORY_SIZE) || 2 ** 26,
+    [`${ADAPTIVE}.coalescePartitions.minPartitionSize`]: numberOf(
+      settings,
+      `${ADAPTIVE}.coalescePartitions.minPartitionSize`,
+    ),
+    [`${ADAPTIVE}.skewJoin.skewedPartitionThresholdInBytes`]: numberOf(
+      settings,
+      `${ADAPTIVE}.skewJoin.skewedPartitionThresholdInBytes`,
+    ),
+    [`${ADAPTIVE}.autoBroadcastJoinThreshold`]:
+      numberOf(settings, `${ADAPTIVE}.autoBroadcastJoinThreshold`) || numberOf(settings, BROADCAST_SIZE),
+    [ICEBERG_SIZE]: icebergBytes ?? 0,
+  };
+  return Object.fromEntries(
+    Object.entries(sizes).flatMap(([key, bytes]) => (bytes > 0 ? [[key, Math.ceil(bytes * rate)]] : [])),
+  );
+}
+
+/** The tasks that wrote these files. Each format has a task's number in a file's name. */
+export function writersAmong(paths: string[]): number {
+  return new Set(
+    paths.map((path) => /(?:^|\/)(?:part-)?(\d{5})-[^/]*$|_(\d+)-\d+-\d+[^/]*$/.exec(path)?.slice(1).join()),
+  ).size;
+}

@@ -1,0 +1,119 @@
+import { Agent as HttpAgent } from "node:http";
+import { Agent as HttpsAgent } from "node:https";
+import webhdfs, { type Client, type Response } from "webhdfs";
+import { CheckError } from "../../errors.js";
+import { SignInError } from "../failures.js";
+import { basicAuthorization, cookieFrom } from "../sign-in/http-headers.js";
+import { startKerberos } from "../sign-in/kerberos.js";
+import { within } from "../waiting.js";
+
+export type WebHdfsSettings = {
+  urls: string[];
+  user?: string;
+  /** Sent only to a gateway that asks for one. */
+  password?: string;
+  /** Set if Hive is sent the password only under TLS. */
+  passwordNeedsTls?: boolean;
+  /** A delegation token. */
+  token?: string;
+  withoutTicket?: boolean;
+  trusted?: () => Promise<string | undefined>;
+  callTimeoutSeconds: number;
+};
+
+export type Call = { operation: string; path: string; parameters: Record<string, string> };
+
+/** One WebHDFS address. It signs in as the server asks: not at all, by SPNEGO, or with a password. */
+export class NameNode {
+  readonly url: URL;
+  private readonly client: Client;
+  private readonly agent: HttpAgent;
+  private scheme?: "negotiate" | "basic";
+  private cookie = "";
+
+  constructor(
+    address: string,
+    private readonly settings: WebHdfsSettings,
+  ) {
+    const url = URL.canParse(address) ? new URL(address) : undefined;
+    if (!url || !/^https?:$/.test(url.protocol) || url.password || url.search) {
+      const example = "Write it like http://nn.example.com:9870, and several in hive.webhdfs as a list.";
+      const rule = "must be http or https, with no password or query, and no quotes or `;`";
+      throw new CheckError("config", `The WebHDFS URL ${rule}. ${example} A token goes in WRITEGATE_WEBHDFS_TOKEN.`);
+    }
+    const secure = url.protocol === "https:";
+    this.url = url;
+    this.agent = new (secure ? HttpsAgent : HttpAgent)({ keepAlive: true });
+    const server = {
+      protocol: url.protocol,
+      host: url.hostname.replace(/^\[|\]$/g, ""),
+      port: Number(url.port || (secure ? 443 : 80)),
+      path: url.pathname.replace(/(\/webhdfs(\/v1)?)?\/?$/, "/webhdfs/v1"),
+    };
+    // A redirect, or a proxy from the environment, could take a token or a password to another host.
+    this.client = webhdfs.createClient(server, { agent: this.agent, followRedirect: false, proxy: false });
+  }
+
+  /** A failure of the network is returned. One of signing in, and silence, are thrown. */
+  get(call: Call): Promise<Response | Error> {
+    const { callTimeoutSeconds } = this.settings;
+    const silence = `did not answer within ${callTimeoutSeconds} s. Check hive.webhdfs, or raise hive.callTimeout.`;
+    const late = (): Error => new CheckError("timeout", `WebHDFS at ${this.url.origin} ${silence}`);
+    return within(callTimeoutSeconds, this.signedIn(call), late);
+  }
+
+  close(): void {
+    this.agent.destroy();
+  }
+
+  private async signedIn(call: Call): Promise<Response | Error> {
+    const response = await this.send(call, this.cookie ? { cookie: this.cookie } : await this.authorization());
+    if (response instanceof Error || response.statusCode !== 401 || this.settings.token) return response;
+    const asked = response.headers["www-authenticate"] ?? "";
+    const scheme = /\bNegotiate/i.test(asked) ? "negotiate" : /\bBasic/i.test(asked) ? "basic" : undefined;
+    if (!scheme) return response;
+    this.scheme = scheme;
+    return this.send(call, await this.authorization());
+  }
+
+  private async authorization(): Promise<Record<string, string>> {
+    const { user, password, passwordNeedsTls, withoutTicket } = this.settings;
+    if (this.scheme === "basic" && password) {
+      if (!passwordNeedsTls || this.url.protocol === "https:")
+        return { Authorization: basicAuthorization(user, password) };
+      const cause = "asks for the password, which is not sent unencrypted while the Hive URL has ssl=true";
+      throw new SignInError(`WebHDFS at ${this.url.origin} ${cause}. Use its https address.`);
+    }
+    if (this.scheme !== "negotiate") return {};
+    const { token } = await startKerberos(`HTTP@${this.url.hostname}`, { spnego: true, withoutTicket });
+    return { Authorization: `Negotiate ${token}` };
+  }
+
+  /** The library's own `readdir` loses the status of an error, and crashes the process on an empty reply. */
+  private async send(
+    { operation, path, parameters }: Call,
+    headers: Record<string, string>,
+  ): Promise<Response | Error> {
+    const { user, token, trusted } = this.settings;
+    // A secure NameNode refuses a user name beside any other proof.
+    const identity: Call["parameters"] = token
+      ? { delegation: token }
+      : user && !this.scheme
+        ? { "user.name": user }
+        : {};
+    // The library escapes almost nothing. `=` stays as it is, since some gateways do not decode it.
+    const escaped = path.split("/").map(encodeURIComponent).join("/").replaceAll("%3D", "=");
+    const url = this.client._getOperationEndpoint(operation, escaped, { ...identity, ...parameters });
+    if (this.agent instanceof HttpsAgent) this.agent.options.ca ??= await trusted?.();
+    const response = await new Promise<Response | Error>((resolve) => {
+      const request = this.client._sendRequest("GET", url, { headers }, (error) =>
+        setImmediate(() =>
+          resolve(error && ("code" in error || !request.response) ? error : (request.response as Response)),
+        ),
+      );
+    });
+    if (this.scheme && !(response instanceof Error) && response.headers["set-cookie"])
+      this.cookie = response.statusCode === 401 ? "" : cookieFrom(response.headers["set-cookie"]);
+    return response;
+  }
+}

@@ -1,0 +1,113 @@
+import pRetry, { type FailedAttemptError } from "p-retry";
+import type { Response } from "webhdfs";
+import { z } from "zod";
+import { CheckError } from "../../errors.js";
+import { OneRefusal, SignInError, tlsFault, Unreachable } from "../failures.js";
+import { type Call, NameNode, type WebHdfsSettings } from "./name-node.js";
+
+/** `exception` is the simple name of the Java exception that the NameNode answered with. */
+export type Reply = { body: unknown } | { exception: string; message: string };
+
+const Refusal = z.object({ RemoteException: z.object({ exception: z.string(), message: z.string().nullable() }) });
+/** A standby that is shown a token says so only inside a SecurityException. */
+const NOT_ACTIVE = /StandbyException|RetriableException|not supported in state standby/;
+
+/** No NameNode is active, as for some seconds of a failover. */
+class NoneActive extends Unreachable {}
+
+/** Sends WebHDFS reads to whichever NameNode is active. Reads are safe to repeat. */
+export class NameNodes {
+  private readonly nodes: NameNode[];
+  private readonly signIn = new OneRefusal();
+  private isClosed = false;
+  private active = 0;
+
+  constructor(private readonly settings: WebHdfsSettings) {
+    this.nodes = settings.urls.map((url) => new NameNode(url, settings));
+  }
+
+  get(operation: string, path: string, parameters: Record<string, string> = {}): Promise<Reply> {
+    // The wait for a failover starts when one is seen, since a dead NameNode may first use up a whole call's time.
+    let deadline: number | undefined;
+    const shouldRetry = (error: FailedAttemptError): boolean => {
+      const { attemptNumber } = error;
+      if (this.isClosed) return false;
+      if (!(error instanceof NoneActive && this.nodes.length > 1))
+        return error instanceof Unreachable && attemptNumber < 3;
+      deadline ??= Date.now() + this.settings.callTimeoutSeconds * 1000;
+      return Date.now() < deadline;
+    };
+    return pRetry(() => this.signIn.attempt(() => this.askEach({ operation, path, parameters })), {
+      retries: 1000,
+      minTimeout: 200,
+      maxTimeout: 2000,
+      shouldRetry,
+    });
+  }
+
+  /** What is wrong with each address that answers neither as the active NameNode nor as a standby. */
+  async faults(): Promise<string[]> {
+    const faults = this.nodes.map(async (node) => {
+      try {
+        interpret(node.url.origin, await node.get({ operation: "GETFILESTATUS", path: "/", parameters: {} }));
+        return [];
+      } catch (error) {
+        if (!(error instanceof CheckError)) throw error;
+        return error instanceof NoneActive ? [] : [error.message];
+      }
+    });
+    return (await Promise.all(faults)).flat();
+  }
+
+  close(): void {
+    this.isClosed = true;
+    for (const node of this.nodes) node.close();
+  }
+
+  private async askEach(call: Call): Promise<Reply> {
+    const first = this.active;
+    const failures: CheckError[] = [];
+    for (const step of this.nodes.keys()) {
+      if (this.isClosed) throw new CheckError("connection", "The listing was given up.");
+      const index = (first + step) % this.nodes.length;
+      const node = this.nodes[index] as NameNode;
+      try {
+        const reply = interpret(node.url.origin, await node.get(call));
+        this.active = index;
+        return reply;
+      } catch (error) {
+        if (!(error instanceof CheckError) || error instanceof SignInError) throw error;
+        failures.push(error);
+      }
+    }
+    const telling = failures.find((failure) => failure instanceof NoneActive) ?? (failures[0] as CheckError);
+    throw Object.assign(telling, { message: failures.map(({ message }) => message).join(" ") });
+  }
+}
+
+function interpret(origin: string, response: Response | NodeJS.ErrnoException): Reply {
+  const name = `WebHDFS at ${origin}`;
+  if (!("statusCode" in response)) {
+    const fault = response.code === "EPROTO" ? "does not speak TLS. Use http, or its https port." : tlsFault(response);
+    if (fault) throw new CheckError("connection", `${name} ${fault}`);
+    const cause = response.code ?? response.message;
+    throw new Unreachable(`${name} could not be reached (${cause}). Check hive.webhdfs, and that the NameNode is up.`);
+  }
+  const { statusCode, body } = response;
+  // A reply that was cut short is left as text.
+  if (statusCode === 200 && typeof body === "string")
+    throw new Unreachable(`${name} gave a reply that is not whole JSON. Check that hive.webhdfs names a NameNode.`);
+  if (statusCode === 200) return { body };
+  const { exception = "", message = "" } = Refusal.safeParse(body).data?.RemoteException ?? {};
+  if (NOT_ACTIVE.test(`${exception} ${message}`))
+    throw new NoneActive(`${name} is a standby. List the active one in hive.webhdfs too, and check that it is up.`);
+  if (statusCode === 401 || /^(?:Security|InvalidToken)/.test(exception)) {
+    const advice = "Check the Kerberos ticket, the delegation token or the password.";
+    throw new SignInError(`${name} refused the sign-in${exception && ` (${exception})`}. ${advice}`);
+  }
+  if (exception) return { exception, message: message ?? exception };
+  const advice =
+    statusCode === 404 ? "Check that it is the NameNode's web port." : "Check hive.webhdfs and the account.";
+  const reason = `${name} answered with HTTP ${statusCode}. ${advice}`;
+  throw statusCode >= 500 ? new Unreachable(reason) : new CheckError("connection", reason);
+}

@@ -1,0 +1,47 @@
+import { paginateListObjectsV2, S3Client } from "@aws-sdk/client-s3";
+import { CheckError } from "../../errors.js";
+import { byPath, type DataFile, isVisible } from "../../model/files.js";
+
+/** Credentials, the region and any other endpoint come from AWS's own variables and files. */
+export class S3 {
+  private readonly client: S3Client;
+
+  constructor(callTimeoutSeconds: number) {
+    const { AWS_ENDPOINT_URL, AWS_ENDPOINT_URL_S3, AWS_REGION, AWS_PROFILE } = process.env;
+    // It would tell users to upgrade for the sake of later releases of a client that is bundled.
+    process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= "true";
+    const timeout = callTimeoutSeconds * 1000;
+    this.client = new S3Client({
+      // A wrong region is answered with a redirect to the right one.
+      ...(!AWS_REGION && !AWS_PROFILE && { region: "us-east-1" }),
+      followRegionRedirects: true,
+      forcePathStyle: Boolean(AWS_ENDPOINT_URL || AWS_ENDPOINT_URL_S3),
+      requestHandler: { connectionTimeout: timeout, requestTimeout: timeout, throwOnRequestTimeout: true },
+    });
+  }
+
+  /** S3 has no directories, so one exists for as long as any key lies below it. */
+  async list(location: string): Promise<DataFile[] | undefined> {
+    const [, Bucket, key] = /^\w+:\/\/([^/]*)\/?(.*?)\/*$/s.exec(location) ?? [];
+    const Prefix = key ? `${key}/` : "";
+    const all: DataFile[] = [];
+    try {
+      for await (const { Contents = [] } of paginateListObjectsV2({ client: this.client }, { Bucket, Prefix })) {
+        for (const { Key = "", Size = 0, LastModified } of Contents)
+          all.push({ path: Key.slice(Prefix.length), bytes: Size, modified: Number(LastModified) });
+      }
+    } catch (error) {
+      const { name, message } = error as Error;
+      const advice = "Check AWS's credentials and endpoint in the environment, and the right s3:ListBucket.";
+      throw new CheckError("connection", `S3 could not list ${location} (${name}: ${message}). ${advice}`);
+    }
+    const isData = ({ path }: DataFile): boolean =>
+      !/(?:^|\/|_\$folder\$)$/.test(path) &&
+      path.split("/").every((name, index, names) => isVisible(name, index < names.length - 1));
+    return all.length > 0 ? all.filter(isData).sort(byPath) : undefined;
+  }
+
+  close(): void {
+    this.client.destroy();
+  }
+}

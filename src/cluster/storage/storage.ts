@@ -1,0 +1,83 @@
+import { CheckError } from "../../errors.js";
+import { type DataFile, type Directory, directoriesAmong, type FileSystem, type Lister } from "../../model/files.js";
+import type { Settings } from "../../model/settings.js";
+import { authorityOf, pathIn, resolveMount } from "./mounts.js";
+import type { WebHdfsSettings } from "./name-node.js";
+import type { S3 } from "./s3.js";
+import { WebHdfs } from "./webhdfs.js";
+
+const isOnS3 = (location: string): boolean => /^s3[an]?:/.test(location);
+
+/**
+ * The files of a location that is on the file system of `home`, which WebHDFS is known to serve. WebHDFS is asked by
+ * path alone, so for a location on any other it would answer with other files, or with none.
+ */
+export async function listBeside(
+  system: Lister,
+  location: string,
+  home: string,
+  settings: Settings = {},
+): Promise<DataFile[]> {
+  if (isOnS3(location) || `${location}/`.startsWith(`${home}/`)) return (await system.list(location)) ?? [];
+  const served = isOnS3(home) ? (settings["fs.defaultFS"] ?? location) : home;
+  const [own, other] = [resolveMount(location, settings), resolveMount(served, settings)];
+  const unknown = (cause: string): CheckError =>
+    new CheckError(
+      "refused",
+      `${cause}, so its size is unknown. Keep it on the file system of ${served}, or waive it.`,
+    );
+  const [authority, servedAuthority] = [authorityOf(own), authorityOf(other)];
+  // A location that names no file system is on the default one.
+  if (authority && servedAuthority && authority !== servedAuthority)
+    throw unknown(`${location} is on another file system than WebHDFS serves`);
+  const files = await system.list(own);
+  // All mounts share one authority, so an empty answer may come from a NameNode that does not hold this one.
+  const isInDoubt = own.startsWith("viewfs:") || (pathIn(own) !== pathIn(location) && !files);
+  if (isInDoubt && !files?.length) throw unknown(`WebHDFS shows no files in ${location}, which is a mount of ViewFS`);
+  return files ?? [];
+}
+
+/** What Hive's tables lie on: HDFS, or S3. */
+export class HadoopStorage implements FileSystem {
+  private readonly webHdfs?: WebHdfs;
+  private s3?: Promise<S3>;
+
+  constructor(private readonly settings: WebHdfsSettings) {
+    if (settings.urls.length > 0) this.webHdfs = new WebHdfs(settings);
+  }
+
+  async list(location: string): Promise<DataFile[] | undefined> {
+    if (!isOnS3(location)) return this.hdfs.list(location);
+    if (this.settings.withoutTicket)
+      throw new CheckError(
+        "config",
+        "The pull request chose a URL, so this runner's AWS credentials are not used. Set `hive-url`.",
+      );
+    // AWS's client is large, and most runs never need it.
+    this.s3 ??= import("./s3.js").then(({ S3 }) => new S3(this.settings.callTimeoutSeconds));
+    return (await this.s3).list(location);
+  }
+
+  async directoriesIn(location: string): Promise<Directory[]> {
+    return isOnS3(location) ? directoriesAmong(await this.list(location)) : this.hdfs.directoriesIn(location);
+  }
+
+  async mayWrite(location: string): Promise<boolean> {
+    if (isOnS3(location)) throw new CheckError("connection", `S3 cannot say who may write to ${location}.`);
+    return this.hdfs.mayWrite(location);
+  }
+
+  async faults(): Promise<string[]> {
+    return this.webHdfs?.faults() ?? [];
+  }
+
+  async close(): Promise<void> {
+    this.webHdfs?.close();
+    (await this.s3)?.close();
+  }
+
+  private get hdfs(): WebHdfs {
+    if (this.webHdfs) return this.webHdfs;
+    throw new CheckError("config", "Files are counted through WebHDFS. Set hive.webhdfs, or WRITEGATE_WEBHDFS_URL.");
+  }
+}

@@ -1,0 +1,132 @@
+import { once } from "node:events";
+import { Agent as HttpAgent } from "node:http";
+import { Agent as HttpsAgent } from "node:https";
+import { isIP, type Socket } from "node:net";
+import hive from "hive-driver";
+import type ITransport from "hive-driver/dist/connection/contracts/ITransport.js";
+import { CheckError } from "../../errors.js";
+import type { Endpoint, HiveServer } from "../endpoint.js";
+import { failureAt, hungUp, nameOf } from "../failures.js";
+import { renewHeaders } from "../sign-in/http-headers.js";
+import { signInBySasl } from "../sign-in/sasl.js";
+import { trustedBy } from "../sign-in/trust.js";
+
+type Driver = InstanceType<typeof hive.HiveDriver>;
+type Transport = ITransport.default;
+
+const { TCLIService, TCLIService_types } = hive.thrift;
+
+/**
+ * A Thrift connection whose calls always settle. Bare, hive-driver leaves a call pending when its socket dies, and
+ * Node then exits with code 0; and it waits for ever on a silent server.
+ */
+export class Connection {
+  private readonly client = new hive.HiveClient(TCLIService, TCLIService_types);
+  private readonly pending = new Set<(failure: CheckError) => void>();
+  private readonly headers: Record<string, string>;
+  private readonly agent: HttpAgent;
+  private socket?: Socket;
+  private failure?: CheckError;
+  private isConnected = false;
+  private hasAnswered = false;
+
+  constructor(
+    readonly endpoint: Endpoint,
+    private readonly server: HiveServer,
+  ) {
+    this.headers = { "X-XSRF-HEADER": "true", ...server.headers };
+    this.agent = new (endpoint.tls ? HttpsAgent : HttpAgent)({ keepAlive: true });
+    this.watch(this.client);
+  }
+
+  /** The first call connects and signs in. */
+  call<Response>(send: (driver: Driver) => Promise<Response>): Promise<Response> {
+    return this.settle(async () => {
+      if (!this.isConnected) await this.connect();
+      this.isConnected = true;
+      if (this.endpoint.transport === "http") await renewHeaders(this.headers, this.endpoint, this.server);
+      if (this.failure) throw this.failure;
+      const response = await send(new hive.HiveDriver(TCLIService_types, this.client.getClient()));
+      this.hasAnswered = true;
+      return response;
+    });
+  }
+
+  /** Any call that is waiting, or comes later, fails with `failure`. */
+  close(failure = hungUp(this.endpoint, this.hasAnswered)): void {
+    this.failure ??= failure;
+    for (const abandon of this.pending) abandon(this.failure);
+    this.socket?.destroy();
+    this.agent.destroy();
+  }
+
+  private async connect(): Promise<unknown> {
+    const { host, port, tls, httpPath } = this.endpoint;
+    // The driver checks no certificate unless told to.
+    const trust = { rejectUnauthorized: true, ca: tls ? await trustedBy(this.server.options) : undefined };
+    if (this.failure) throw this.failure;
+    if (this.endpoint.transport === "http") {
+      const options = {
+        path: httpPath,
+        https: tls,
+        nodeOptions: { ...trust, agent: this.agent, headers: this.headers },
+      };
+      const signIn = { authenticate: async (transport: Transport): Promise<Transport> => transport };
+      return this.client.connect({ host, port, options }, new hive.connections.HttpConnection(), signIn);
+    }
+    const options = { ssl: tls, ...trust, servername: isIP(host) ? undefined : host };
+    const signIn = { authenticate: (transport: Transport): Promise<Transport> => this.signIn(transport) };
+    return this.client.connect({ host, port, options }, new hive.connections.TcpConnection(), signIn);
+  }
+
+  /** This is the only moment at which the driver lets us hold its socket. */
+  private async signIn(transport: Transport): Promise<Transport> {
+    const usesSasl = this.endpoint.signIn.kind !== "none";
+    if (usesSasl) transport.connect();
+    else void new hive.auth.NoSaslAuthentication().authenticate(transport);
+    const socket: Socket = transport.getTransport().setNoDelay(true);
+    this.socket = socket;
+    this.watch(socket);
+    // Nothing is sent before the certificate has been checked.
+    await once(socket, this.endpoint.tls ? "secureConnect" : "connect");
+    if (usesSasl) await signInBySasl(socket, this.endpoint, this.server);
+    return transport;
+  }
+
+  private watch(source: NodeJS.EventEmitter): void {
+    source.on("error", (error: unknown) => this.close(failureAt(this.endpoint, error, this.hasAnswered)));
+    // A refusal comes just before the server hangs up, and has to be read first.
+    source.on("close", () => setImmediate(() => this.close()));
+  }
+
+  private settle<Response>(start: () => Promise<Response>): Promise<Response> {
+    if (this.failure) return Promise.reject(this.failure);
+    return new Promise((resolve, reject) => {
+      const deadline = setTimeout(() => this.close(this.silent()), this.server.callTimeoutSeconds * 1000);
+      const finish = (): void => {
+        clearTimeout(deadline);
+        this.pending.delete(abandon);
+      };
+      const abandon = (failure: CheckError): void => {
+        finish();
+        reject(failure);
+      };
+      this.pending.add(abandon);
+      start().then(
+        (response) => {
+          finish();
+          resolve(response);
+        },
+        (error: unknown) => this.close(failureAt(this.endpoint, error, this.hasAnswered)),
+      );
+    });
+  }
+
+  private silent(): CheckError {
+    const hint = this.hasAnswered
+      ? "Check the server's load, or raise hive.callTimeout."
+      : "Check the URL's port and its transportMode, auth and ssl options, or raise hive.callTimeout.";
+    const silence = `did not answer within ${this.server.callTimeoutSeconds} s`;
+    return new CheckError("timeout", `${nameOf(this.endpoint)} ${silence}. ${hint}`);
+  }
+}

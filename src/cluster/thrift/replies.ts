@@ -1,0 +1,50 @@
+import type { ProgressUpdateResponse, RowSet, Status } from "hive-driver/dist/hive/Types/index.js";
+import { CheckError } from "../../errors.js";
+import type { Cell } from "../session.js";
+
+type ThriftColumn = { values: unknown[]; nulls: Buffer };
+
+/** SUCCESS_STATUS, or SUCCESS_WITH_INFO_STATUS. */
+export const succeeded = ({ statusCode }: Status): boolean => statusCode === 0 || statusCode === 1;
+
+export const SERIALIZED_ROWS = "hive.server2.thrift.resultset.serialize.in.tasks";
+
+export function serializedRows(): CheckError {
+  const advice = `Add ${SERIALIZED_ROWS}=false to the URL's settings.`;
+  return new CheckError("config", `HiveServer2 sends rows in a form that writegate does not read. ${advice}`);
+}
+
+/** By position and as text: the driver's own decoding rounds big numbers, and mixes up columns of one name. */
+export function decodeRows(results: RowSet | undefined): Cell[][] {
+  if (results?.binaryColumns?.length) throw serializedRows();
+  const columns = (results?.columns ?? []).map((union) => Object.values(union).find(Boolean) as ThriftColumn);
+  return (columns[0]?.values ?? []).map((_, row) =>
+    columns.map(({ values, nulls }) => ((nulls[row >> 3] ?? 0) & (1 << (row & 7)) ? null : textOf(values[row]))),
+  );
+}
+
+function textOf(value: unknown): string {
+  if (typeof value !== "object" || Buffer.isBuffer(value)) return String(value);
+  const int64 = value as { buffer: Buffer; offset: number };
+  return String(int64.buffer.readBigInt64BE(int64.offset));
+}
+
+export function tasksByVertex(progress: ProgressUpdateResponse | undefined): Record<string, number> {
+  const total = progress?.headerNames?.indexOf("TOTAL") ?? -1;
+  // Names are padded with dots, and a vertex that has no splits yet reports -1 tasks.
+  const counts = (progress?.rows ?? []).map((row) => [row[0]?.replace(/[. ]+$/, ""), Number(row[total])] as const);
+  return Object.fromEntries(counts.filter(([, count]) => count >= 0));
+}
+
+/** One sentence from Hive's error. A failed task buries its cause at the end of a stack trace. */
+export function summarise(message: string): string {
+  const cause = [...message.matchAll(/^Caused by: (.*(?:ParseException: ?\n.*)|.*)$/gm)].at(-1)?.[1]?.replace("\n", "");
+  // Spark starts the text of a syntax error on the second line.
+  const sentence = (cause ?? message.replace(/(?<=ParseException:) ?\n/, " ").split("\n")[0] ?? "")
+    .replace(/^.*Error running query: (?:\[[\w.]+\] )?/, "")
+    .replace(/^Error while (compiling|processing) statement: (FAILED: )?/, "")
+    .replace(/\b(?:[a-z]\w*\.){2,}(?=[A-Z]\w*(?:Exception|Error))/g, "")
+    .slice(0, 600)
+    .trim();
+  return /[.!?]$/.test(sentence) ? sentence : `${sentence}.`;
+}

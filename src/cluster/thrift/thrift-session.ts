@@ -1,0 +1,124 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { debuglog } from "node:util";
+import hive from "hive-driver";
+import type { OperationHandle, SessionHandle } from "hive-driver/dist/hive/Types/index.js";
+import { CheckError } from "../../errors.js";
+import type { HiveServer } from "../endpoint.js";
+import type { Cell, QueryResult, SqlSession } from "../session.js";
+import { Connection } from "./connection.js";
+import { refusalOf } from "./refusals.js";
+import { decodeRows, succeeded, tasksByVertex } from "./replies.js";
+
+const { TOperationState, TFetchOrientation } = hive.thrift.TCLIService_types;
+const UNFINISHED: unknown[] = ["INITIALIZED", "PENDING", "RUNNING"].map((state) => TOperationState[`${state}_STATE`]);
+const ROWS_PER_FETCH = 10_000;
+const GRACE_MS = 2000;
+const LAST_TRY_SECONDS = 3;
+/** Shown with NODE_DEBUG=writegate. */
+const debug = debuglog("writegate");
+
+export class ThriftSession implements SqlSession {
+  private cutOff?: NodeJS.Timeout;
+  /** The server has been asked to cancel a statement, and has not answered. */
+  private isCancelling = false;
+
+  constructor(
+    private readonly connection: Connection,
+    private readonly sessionHandle: SessionHandle,
+    private readonly server: HiveServer,
+    private readonly signal?: AbortSignal,
+  ) {
+    signal?.addEventListener("abort", this.giveUpSoon);
+  }
+
+  /** A server can hold a call for longer than a cancelled run has left. */
+  private readonly giveUpSoon = (): void => {
+    this.cutOff = setTimeout(() => this.connection.close(this.signal?.reason), GRACE_MS);
+  };
+
+  async run(statement: string): Promise<QueryResult> {
+    const started = Date.now();
+    return this.execute(statement).finally(() =>
+      debug("%d ms: %s", Date.now() - started, statement.slice(0, 2000).replace(/\s+/g, " ")),
+    );
+  }
+
+  private async execute(statement: string): Promise<QueryResult> {
+    this.signal?.throwIfAborted();
+    // The server's own limit stops a statement whose client has been killed.
+    // The driver's types ask for a Buffer, and its code takes only a number.
+    const queryTimeout = (Math.ceil(this.server.statementTimeoutSeconds) + 60) as unknown as Buffer;
+    const request = { sessionHandle: this.sessionHandle, statement, runAsync: true, queryTimeout };
+    const { status, operationHandle } = await this.connection.call((driver) => driver.executeStatement(request));
+    if (!succeeded(status)) throw refusalOf("compile", status.errorMessage);
+    let tasks: Record<string, number> | undefined;
+    try {
+      const finished = await this.finish(operationHandle);
+      tasks = finished.tasks;
+      return { rows: finished.hasRows ? await this.fetch(operationHandle) : [], tasks };
+    } finally {
+      // This also cancels a statement that is still running.
+      await this.connection.call((driver) => {
+        this.isCancelling = !tasks;
+        return driver.closeOperation({ operationHandle });
+      });
+      this.isCancelling = false;
+    }
+  }
+
+  /** A session outlives a dead connection on some servers, and its statement with it, so a new one is tried. */
+  async close(): Promise<void> {
+    const closeOver = async (connection: Connection): Promise<boolean> => {
+      const closing = connection.call((driver) => driver.closeSession({ sessionHandle: this.sessionHandle }));
+      const [{ status }] = await Promise.allSettled([closing]);
+      connection.close();
+      return status === "fulfilled";
+    };
+    const briefly = { ...this.server, callTimeoutSeconds: Math.min(this.server.callTimeoutSeconds, LAST_TRY_SECONDS) };
+    // Closing the session stops Tez's master, and a cancellation that waits for that master can then hang the server.
+    if (!(await closeOver(this.connection)) && !this.isCancelling)
+      await closeOver(new Connection(this.connection.endpoint, briefly));
+    this.signal?.removeEventListener("abort", this.giveUpSoon);
+    clearTimeout(this.cutOff);
+  }
+
+  private async finish(operationHandle: OperationHandle): Promise<{ tasks: Record<string, number>; hasRows: boolean }> {
+    const started = Date.now();
+    const { statementTimeoutSeconds } = this.server;
+    const tasks: Record<string, number> = {};
+    for (;;) {
+      const reply = await this.connection.call((driver) =>
+        driver.getOperationStatus({ operationHandle, getProgressUpdate: true }),
+      );
+      Object.assign(tasks, tasksByVertex(reply.progressUpdateResponse));
+      // A server that compiles in the background did not yet know of rows when it made the handle.
+      const hasRows = operationHandle.hasResultSet || Boolean(reply.hasResultSet);
+      if (reply.operationState === TOperationState.FINISHED_STATE) return { tasks, hasRows };
+      if (!UNFINISHED.includes(reply.operationState)) {
+        throw refusalOf("run", reply.errorMessage ?? reply.status.errorMessage);
+      }
+      // DDL is left to finish: cut short, it can create a table after the clean-up has looked for it.
+      if (Date.now() > started + GRACE_MS) this.signal?.throwIfAborted();
+      if (Date.now() > started + statementTimeoutSeconds * 1000) {
+        const hint = "Check the queue, or raise hive.statementTimeout.";
+        throw new CheckError("timeout", `A statement was cancelled after ${statementTimeoutSeconds} s. ${hint}`);
+      }
+      // The server usually holds each poll for a while, but it can be set not to.
+      await sleep(50);
+    }
+  }
+
+  /** `hasMoreRows` is always false, so only an empty batch marks the end. */
+  private async fetch(operationHandle: OperationHandle): Promise<Cell[][]> {
+    const maxRows = Number(this.server.options.fetchSize ?? ROWS_PER_FETCH);
+    const batches: Cell[][][] = [];
+    do {
+      const { status, results } = await this.connection.call((driver) =>
+        driver.fetchResults({ operationHandle, orientation: TFetchOrientation.FETCH_NEXT, maxRows }),
+      );
+      if (!succeeded(status)) throw refusalOf("run", status.errorMessage);
+      batches.push(decodeRows(results));
+    } while (batches.at(-1)?.length);
+    return batches.flat();
+  }
+}

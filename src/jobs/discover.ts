@@ -1,0 +1,65 @@
+import { posix } from "node:path";
+import picomatch from "picomatch";
+import { escapePath } from "tinyglobby";
+import { grouped } from "../numbers.js";
+import { noAllowances } from "../sql/allow/allowances.js";
+import type { Side } from "./repository.js";
+import { writesToHive } from "./selection/unlisted.js";
+import { readScript } from "./sources/read-script.js";
+import { sourceOf } from "./variant.js";
+import { pairsOf } from "./versions.js";
+
+const READABLE = /\.(?:[hs]ql|q|hive|sh|bash|ksh)(?:\.j2|\.jinja2?)?$/i;
+
+export type Discovery = {
+  jobs: string[];
+  /** Relative to the config. */
+  globs: string[];
+  /** Files with a Hive write in a language that writegate does not read. */
+  others: string[];
+  /** The jobs that lack each variable. */
+  vars: Map<string, string[]>;
+  needsRunDate: boolean;
+};
+
+/** The jobs in and below the config's folder, found by what they hold. */
+export function discoverJobs(side: Side): Discovery {
+  const fromConfig = (path: string) => posix.relative(side.folder, path);
+  const paths = side.files.paths().filter((path) => !fromConfig(path).startsWith("../"));
+  const writers = paths.filter((path) => writesToHive(side, path));
+  const jobs = writers.filter((path) => READABLE.test(path));
+  // Whatever any date would supply is Airflow's, and no variable.
+  const vars = missingVars({ ...side, config: { ...side.config, runDate: "2026-03-01" } }, jobs);
+  return {
+    jobs,
+    globs: globsFor(jobs.map(fromConfig), paths.map(fromConfig)),
+    others: writers.filter((path) => !READABLE.test(path)),
+    vars,
+    needsRunDate: [...missingVars(side, jobs)].some(([name, users]) => users.length > (vars.get(name)?.length ?? 0)),
+  };
+}
+
+function missingVars(side: Side, jobs: string[]): Discovery["vars"] {
+  const vars: Discovery["vars"] = new Map();
+  for (const { head } of jobs.flatMap((path) => pairsOf(path, side, {}))) {
+    for (const name of readScript(sourceOf(head, { database: "default", allow: noAllowances })).missingVars) {
+      if (!vars.get(name)?.push(head.path)) vars.set(name, [head.path]);
+    }
+  }
+  return vars;
+}
+
+/** For each job, the widest folder in which most files of its kind are jobs, so that later ones are taken too. */
+function globsFor(jobs: string[], paths: string[], depth = 1): string[] {
+  const globOf = (path: string) => {
+    const folders = path.split("/").slice(0, -1);
+    if (folders.length < depth) return escapePath(path);
+    return `${escapePath(folders.slice(0, depth).join("/"))}/**/*${posix.extname(path)}`;
+  };
+  return grouped(jobs, globOf).flatMap((group) => {
+    const glob = globOf(group[0] ?? "");
+    const isTaken = picomatch(glob, { dot: true });
+    const taken = paths.filter((path) => isTaken(path));
+    return group.length * 2 > taken.length ? glob : globsFor(group, taken, depth + 1);
+  });
+}

@@ -1,0 +1,35 @@
+import { sessionStart } from "../cluster/url.js";
+import { connectionFrom } from "../config/connection.js";
+import { CheckError, type Problem } from "../errors.js";
+import type { ScriptSource } from "../model/script.js";
+import { namedPaths, openRepo } from "./repository.js";
+import { jobPaths } from "./selection/select.js";
+import { sourceOf } from "./variant.js";
+import { pairsOf } from "./versions.js";
+
+export type ListedJob = { path: string; case?: string } & ({ source: ScriptSource } | { problem: Problem });
+
+export type ListOptions = { cwd: string; files: string[]; config?: string; vars: Record<string, string> };
+
+/**
+ * The named files or else every job of the work tree, once for each case, ready for `readScript`.
+ * Needs no git and no cluster. Throws CheckError if the config is wrong.
+ */
+export function* listJobs({ cwd, files, config, vars }: ListOptions): Generator<ListedJob> {
+  const repo = openRepo(cwd, config);
+  const { head } = repo;
+  const defaults = {
+    ...sessionStart(connectionFrom(process.env).url ?? head.config.hive.url),
+    allow: head.config.allow,
+  };
+  for (const path of files.length > 0 ? namedPaths(repo, cwd, files) : jobPaths(head)) {
+    for (const pair of pairsOf(path, head, vars)) {
+      try {
+        yield { path, case: pair.case, source: sourceOf(pair.head, defaults) };
+      } catch (error) {
+        if (!(error instanceof CheckError)) throw error;
+        yield { path, case: pair.case, problem: error.problem };
+      }
+    }
+  }
+}

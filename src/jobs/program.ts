@@ -1,0 +1,41 @@
+// From a variant to the statements that a trial runs.
+
+import { CheckError } from "../errors.js";
+import type { Program, Script } from "../model/script.js";
+import type { Variant } from "../model/variant.js";
+import { type PartitionValue, plainVars, standInFor } from "./partition-vars.js";
+import { readScript } from "./sources/read-script.js";
+/** The variant after an edit of its files. */
+export function withFiles(variant: Variant, files: Pick<Variant, "file" | "readFile">): Variant {
+  const edited = { ...variant, ...files };
+  return { ...edited, script: readWith(edited, standInFor) };
+}
+
+const readWith = (variant: Variant, partitionValue: PartitionValue): Script =>
+  readScript({ ...variant, vars: plainVars(variant.vars, partitionValue) });
+
+const partitionsNamed = ({ vars }: Variant): string[] => [
+  ...new Set(Object.values(vars).flatMap((value) => (typeof value === "string" ? [] : value.partitionOf))),
+];
+
+/** The `database.table.column` of each `partitionOf` variable that it uses. One is unused if the job reads the same without it. */
+export function partitionsUsed(variant: Variant): string[] {
+  const textOf = ({ sessions, problems }: Script): string | undefined =>
+    problems.length > 0 ? undefined : JSON.stringify(sessions.map((session) => session.map(({ text }) => text)));
+  const without = (left: string): Script => readWith(variant, (path) => (path === left ? undefined : standInFor(path)));
+  const named = partitionsNamed(variant);
+  const whole = named.length > 0 ? textOf(variant.script) : undefined;
+  return named.filter((path) => whole === undefined || textOf(without(path)) !== whole);
+}
+
+/** Throws if anything in it is refused or missing. Only a variant with `partitionOf` values has to be read again. */
+export function programOf(path: string, variant: Variant, partitionValue: PartitionValue): Program {
+  const {
+    problems,
+    missingVars: _,
+    ...script
+  } = partitionsNamed(variant).length > 0 ? readWith(variant, partitionValue) : variant.script;
+  const [first] = problems;
+  if (first) throw new CheckError(first.code, problems.map(({ reason }) => reason).join("\n"), first.line);
+  return { path, ...script };
+}

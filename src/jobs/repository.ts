@@ -1,0 +1,99 @@
+import { existsSync, realpathSync } from "node:fs";
+import { basename, dirname, join, posix, resolve } from "node:path";
+import { globSync } from "tinyglobby";
+import type { PlacedConfig } from "../config/jobs.js";
+import { defaultConfig, parseConfig } from "../config/parse.js";
+import { CheckError } from "../errors.js";
+import { quoted } from "../words.js";
+import { askGit } from "./git/git.js";
+import { pathFrom } from "./git/links.js";
+import { type Revision, workTree } from "./git/revision.js";
+
+export const CONFIG_NAME = "writegate.yml";
+
+/** The head or the base: its files and its config. */
+export type Side = PlacedConfig & { files: Revision };
+
+export type Repo = {
+  /** The top of the repository or, outside one, the config's folder. Every path is relative to it. */
+  root: string;
+  inGit: boolean;
+  /** Where the config is, or would be. */
+  configPath: string;
+  hasConfig: boolean;
+  /** The config that was named or, with no `name`, the folder from which the nearest is looked for. */
+  sought: { folder: string; name?: string };
+  head: Side;
+};
+
+export function openRepo(cwd: string, configOption?: string): Repo {
+  const repo = findRepo(cwd, configOption);
+  if (configOption !== undefined && !repo.hasConfig) throw noConfigAt(configOption);
+  return repo;
+}
+
+export const noConfigAt = (path: string): CheckError =>
+  new CheckError("config", `There is no config file at ${quoted(path)}. Correct the path, or run \`writegate init\`.`);
+
+/** A named config need not be there, since the change may have deleted it. */
+export function findRepo(cwd: string, configOption?: string): Repo {
+  const here = realpathSync.native(cwd);
+  const named = configOption === undefined ? undefined : resolve(here, configOption);
+  const folder = named ? dirname(named) : here;
+  const start = existsSync(folder) ? realpathSync.native(folder) : here;
+  const top = askGit(start, ["rev-parse", "--show-toplevel"]);
+  const root = top ? realpathSync.native(top) : start;
+  // A link on the way to the config may lead somewhere else in the base, so the path is kept as it was typed.
+  const typed = pathFrom(root, folder);
+  const sought = {
+    folder: typed.startsWith("..") && existsSync(folder) ? pathFrom(root, start) : typed,
+    name: named && basename(named),
+  };
+  const repo = projectAt({ root, inGit: Boolean(top) }, workTree(root, Boolean(top)), sought);
+  if (!named && !repo.hasConfig && repo.head.files.read("writegate.yaml")) {
+    throw new CheckError(
+      "config",
+      `\`writegate.yaml\` is not read. Rename it to \`${CONFIG_NAME}\`, or name it with \`--config\`.`,
+    );
+  }
+  return repo;
+}
+
+export function projectAt(
+  { root, inGit }: Pick<Repo, "root" | "inGit">,
+  files: Revision,
+  sought: Repo["sought"],
+): Repo {
+  const folder = files.route(sought.folder).real ?? sought.folder;
+  const configPath = sought.name ? posix.join(folder, sought.name) : nearestConfig(files, folder);
+  const file = files.read(configPath);
+  const head = { files, config: file ? parseConfig(file) : defaultConfig(), folder: posix.dirname(configPath) };
+  return { root, inGit, configPath, hasConfig: Boolean(file), sought, head };
+}
+
+export function nearestConfig(files: Revision, folder: string): string {
+  const path = posix.join(folder, CONFIG_NAME);
+  return folder === "." || files.read(path) ? path : nearestConfig(files, posix.dirname(folder));
+}
+
+/** Files as the user typed them, made relative to the root. */
+export function namedPaths({ root }: Repo, cwd: string, files: string[]): string[] {
+  const paths = files.map((file) => {
+    const folder = dirname(resolve(cwd, file));
+    return pathFrom(root, join(existsSync(folder) ? realpathSync.native(folder) : folder, basename(file)));
+  });
+  return [...new Set(paths)];
+}
+
+/** Absolute paths: the globs in their order, and the files of each by name. */
+export function sandboxSetupFiles({ root, head }: Repo): string[] {
+  const files = head.config.sandbox.setup.flatMap((glob) => {
+    const found = globSync(glob, { cwd: resolve(root, head.folder), absolute: true });
+    if (found.length > 0) return found.sort();
+    throw new CheckError(
+      "config",
+      `\`sandbox.setup\`: no file matches ${quoted(glob)}. Paths are relative to the config.`,
+    );
+  });
+  return [...new Set(files)];
+}

@@ -1,0 +1,96 @@
+import { CheckError, type Problem } from "../../errors.js";
+import type { Definition, ScriptSource, SourceFile } from "../../model/script.js";
+import type { Statement, TableName } from "../../model/statement.js";
+import { rewrite } from "../../sql/rewrite.js";
+import { openDocument } from "../sources/document.js";
+import { missingProblem } from "../sources/read-script.js";
+import { type Entry, StatementReader } from "../sources/statement-reader.js";
+import { unresolvedNames } from "../sources/variables.js";
+
+export type SchemaOptions = Pick<ScriptSource, "vars" | "replace" | "runDate" | "database" | "allow">;
+
+/** Finds the table even in a statement that is refused, so that only the jobs which use it are held up. */
+const SUBJECT = /^(create|alter)\s+(?:\w+\s+){0,3}?(?:table|view)\s+(?:if\s+not\s+exists\s+)?([^\s(]+)/i;
+
+/** A CREATE or ALTER statement of a schema file. */
+export type Part = { table: TableName; creates: boolean; entry: Entry; path: string };
+
+/**
+ * `hasOtherGaps` says that a statement which is no part lacks a variable.
+ * Throws CheckError if the file cannot be read at all, since nobody can tell which tables it is about.
+ */
+export function readParts(file: SourceFile, options: SchemaOptions): { parts: Part[]; hasOtherGaps: boolean } {
+  try {
+    return partsOf(file, options);
+  } catch (error) {
+    if (!(error instanceof CheckError)) throw error;
+    throw new CheckError(error.code, `The schema file ${file.path} cannot be read. ${error.message}`);
+  }
+}
+
+function partsOf(file: SourceFile, options: SchemaOptions): ReturnType<typeof readParts> {
+  const document = openDocument(file, options);
+  if (document.missing.length > 0) throw new CheckError("variable", missingProblem(document.missing).reason);
+  const parts: Part[] = [];
+  let hasOtherGaps = false;
+  let database = options.database.toLowerCase();
+  for (const entry of new StatementReader(database, options.vars, options.allow).read(document.code, document)) {
+    const { statement } = entry;
+    database = statement?.database ?? database;
+    const [, verb, written] = SUBJECT.exec(entry.text) ?? [];
+    if (!verb || !written || (statement && !isDefining(statement))) {
+      hasOtherGaps ||= entry.missing.length > 0;
+      continue;
+    }
+    const name = written.replaceAll("`", "").toLowerCase();
+    const table = statement?.writes[0] ?? (name.includes(".") ? name : `${database}.${name}`);
+    if (table.includes("${")) throw new CheckError("variable", missingProblem(unknownIn(table, entry)).reason);
+    parts.push({ table, creates: verb.toLowerCase() === "create", entry, path: file.path });
+  }
+  return { parts, hasOtherGaps };
+}
+
+/** What the parts of one table, in their order, come to. A fault in one is the definition's `problem`. */
+export function define(parts: Part[]): Definition | undefined {
+  let definition: Definition | undefined;
+  for (const { table, creates, entry, path } of parts) {
+    const earlier = definition;
+    if (creates) definition = { path, statements: [] };
+    if (!definition) continue;
+    addTo(definition, entry, path);
+    if (creates && earlier && earlier.path !== path) {
+      const reason = `${table} is defined in both ${earlier.path} and ${path}. Keep one of them under schema.`;
+      definition.problem = { code: "config", reason };
+    }
+  }
+  return definition;
+}
+
+function isDefining(statement: Statement): boolean {
+  if (statement.form === "create-table" || statement.form === "create-view") return !statement.temporary;
+  return statement.form === "rename" || (statement.form === "alter-table" && !statement.partition);
+}
+
+function addTo(definition: Definition, entry: Entry, path: string): void {
+  const problem = entry.problem ?? whyUnusable(entry);
+  if (problem) {
+    definition.problem ??= { code: problem.code, reason: `In ${path}: ${problem.reason}` };
+    definition.refused ??= [];
+    definition.refused.push(entry.text);
+  } else if (entry.statement) definition.statements.push(entry.statement);
+}
+
+function whyUnusable({ statement, missing }: Entry): Problem | undefined {
+  if (statement?.form === "rename") {
+    return { code: "config", reason: `${statement.table} is renamed. Define it under its new name instead.` };
+  }
+  if (missing.length === 0) return undefined;
+  // A twin never gets the author's LOCATION, so a variable that is used only there needs no value.
+  const same = (table: TableName): TableName => table;
+  const needed = !statement || rewrite(statement, { read: same, write: same }).includes("${");
+  return needed ? missingProblem([...new Set(missing)]) : undefined;
+}
+
+function unknownIn(table: TableName, { missing }: Entry): string[] {
+  return missing.length > 0 ? [...new Set(missing)] : unresolvedNames(table);
+}

@@ -1,0 +1,135 @@
+import { CheckError } from "../../errors.js";
+import type { Definition, Schema, SourceFile } from "../../model/script.js";
+import type { TableName } from "../../model/statement.js";
+import { decodeText } from "../../sql/decode.js";
+import { isTemplate } from "../sources/template/detect.js";
+import { define, type Part, readParts, type SchemaOptions } from "./read-schema.js";
+
+type Inputs = Pick<SchemaOptions, "vars" | "replace" | "runDate">;
+type Parts = Map<TableName, Part[]>;
+
+const MOST_REMEMBERED = 64;
+
+/**
+ * The `schema` files of one side. Each job reads them with its own variables, and reading all of them for each of a
+ * thousand jobs is too slow. So a file is read again only for a table that is asked for, and only if a value that it
+ * uses differs. Files in which a value could decide which tables there are, are read together and at once.
+ */
+export class SchemaFiles {
+  private readonly order = new Map<string, number>();
+  private readonly byTable = new Map<TableName, { file: SourceFile; read: (inputs: Inputs) => Parts }[]>();
+  private readonly variable = new Set<SourceFile>();
+  private readonly holders = new Map<string, SourceFile[]>();
+  private readonly groups = new Map<string, { files: Set<SourceFile>; read: (inputs: Inputs) => Parts }>();
+  private readonly schemas = new WeakMap<Parts, { key: string; schema: Schema }>();
+  private usesVariables = false;
+  private texts?: string[];
+
+  constructor(
+    private readonly files: SourceFile[],
+    private readonly defaults: Pick<SchemaOptions, "database" | "allow">,
+  ) {
+    for (const file of files) {
+      this.order.set(file.path, this.order.size);
+      const plain = this.readPlain(file);
+      if (!plain) this.variable.add(file);
+      else {
+        const parts = byTable(plain);
+        const reread = remembered((inputs) => this.read([file], inputs));
+        const hasGaps = plain.some(({ entry }) => entry.missing.length > 0);
+        this.usesVariables ||= hasGaps;
+        const source = { file, read: ({ vars }: Inputs) => (hasGaps ? reread({ vars, replace: {} }) : parts) };
+        for (const table of parts.keys()) if (!this.byTable.get(table)?.push(source)) this.byTable.set(table, [source]);
+      }
+    }
+  }
+
+  /** Throws CheckError if a file cannot be read at all, since nobody can tell which tables it is about. */
+  with(inputs: Inputs): Schema {
+    const keys = Object.keys(inputs.replace).filter((key) => this.filesHolding(key).length > 0);
+    const group = this.groupFor(keys);
+    const replace = Object.fromEntries(keys.map((key) => [key, inputs.replace[key] as string]));
+    const eager = group.read({ ...inputs, replace });
+    const key = this.usesVariables ? JSON.stringify(inputs.vars) : "";
+    const last = this.schemas.get(eager);
+    if (last?.key === key) return last.schema;
+
+    const known = new Map<TableName, Definition | undefined>();
+    const get = (table: TableName): Definition | undefined => {
+      if (known.has(table)) return known.get(table);
+      const others = this.byTable.get(table)?.filter(({ file }) => !group.files.has(file)) ?? [];
+      const parts = [eager, ...others.map(({ read }) => read(inputs))].flatMap((some) => some.get(table) ?? []);
+      const place = ({ path }: Part) => this.order.get(path) ?? 0;
+      return known.set(table, define(parts.sort((a, b) => place(a) - place(b)))).get(table);
+    };
+    const schema: Schema = { get, has: (table) => get(table) !== undefined };
+    this.schemas.set(eager, { key, schema });
+    return schema;
+  }
+
+  /** The file's parts with no values at all. Undefined if values could change which tables they are about. */
+  private readPlain(file: SourceFile): Part[] | undefined {
+    try {
+      if (isTemplate(decodeText(file))) return undefined;
+      const { parts, hasOtherGaps } = readParts(file, { ...this.defaults, vars: {}, replace: {} });
+      return hasOtherGaps ? undefined : parts;
+    } catch (error) {
+      if (error instanceof CheckError) return undefined;
+      throw error;
+    }
+  }
+
+  private groupFor(replaced: string[]) {
+    const key = JSON.stringify(replaced);
+    const known = this.groups.get(key);
+    if (known) return known;
+    const files = new Set([...this.variable, ...replaced.flatMap((text) => this.filesHolding(text))]);
+    const group = { files, read: remembered((inputs) => this.read([...files], inputs)) };
+    this.groups.set(key, group);
+    return group;
+  }
+
+  private filesHolding(text: string): SourceFile[] {
+    this.texts ??= this.files.map(({ bytes }) => new TextDecoder().decode(bytes).replace(/\r\n?/g, "\n"));
+    const files = this.holders.get(text) ?? this.files.filter((_, index) => this.texts?.[index]?.includes(text));
+    this.holders.set(text, files);
+    return files;
+  }
+
+  private read(files: SourceFile[], inputs: Inputs): Parts {
+    return byTable(files.flatMap((file) => readParts(file, { ...this.defaults, ...inputs }).parts));
+  }
+}
+
+function byTable(parts: Part[]): Parts {
+  const tables: Parts = new Map();
+  for (const part of parts) if (!tables.get(part.table)?.push(part)) tables.set(part.table, [part]);
+  return tables;
+}
+
+/** Gives an earlier answer, or error, if the inputs differ only in variables that `read` has never looked up. */
+function remembered(read: (inputs: Inputs) => Parts): (inputs: Inputs) => Parts {
+  const used = new Set<string>();
+  const answers = new Map<string, Parts | CheckError>();
+  const keyOf = ({ vars, replace, runDate }: Inputs) =>
+    JSON.stringify([[...used].map((name) => vars[name]), replace, runDate]);
+  const spy: ProxyHandler<Inputs["vars"]> = {
+    getOwnPropertyDescriptor: (vars, name) => used.add(String(name)) && Reflect.getOwnPropertyDescriptor(vars, name),
+    get: (vars, name) => used.add(String(name)) && Reflect.get(vars, name),
+  };
+  return (inputs) => {
+    let answer = answers.get(keyOf(inputs));
+    if (!answer) {
+      try {
+        answer = read({ ...inputs, vars: new Proxy(inputs.vars, spy) });
+      } catch (error) {
+        if (!(error instanceof CheckError)) throw error;
+        answer = error;
+      }
+      if (answers.size >= MOST_REMEMBERED) answers.clear();
+      answers.set(keyOf(inputs), answer);
+    }
+    if (answer instanceof CheckError) throw answer;
+    return answer;
+  };
+}

@@ -1,0 +1,124 @@
+import { isDeepStrictEqual } from "node:util";
+import { aimsAt, GlobIndex, withFilesBelow } from "../../config/globs.js";
+import { CheckError } from "../../errors.js";
+import { MAX_SIZE } from "../../sql/limits.js";
+import type { Side } from "../repository.js";
+import { fingerprintOfReading, sameCode } from "../sources/fingerprint.js";
+import { type SessionDefaults, schemaOf, schemaPaths } from "../variant.js";
+import type { Pair, Version } from "../versions.js";
+import type { Comparison } from "./comparison.js";
+import { sameDefinitions } from "./definitions.js";
+import { Mentions } from "./mentions.js";
+import { pairwise, type Reading, readingOf } from "./reading.js";
+
+/** `cosmetic`: its file was renamed, or edited in comments and white space alone. */
+export type Effect = "changed" | "cosmetic" | "none";
+
+const INPUTS = ["settings", "vars", "varsFile", "replace", "runDate"] as const;
+
+/** Tells what a change does to each job of one config. A job is changed unless it is shown to be the same. */
+export class Effects {
+  /** The files that jobs open, under the names that they use and under their own. */
+  readonly namedFiles = new Set<string>();
+  private readonly changedWatches: Set<string>;
+  private readonly schemaChanged: boolean;
+  private mentions?: Mentions;
+
+  constructor(
+    private readonly head: Side,
+    private readonly comparison: Comparison,
+    private readonly defaults: SessionDefaults,
+  ) {
+    const { changed, unknownFolders, base } = comparison;
+    const aimsAtUnknown = (glob: string) =>
+      withFilesBelow(glob).some((wide) => unknownFolders.some((folder) => aimsAt(head.folder, wide, folder)));
+    const watches = [...new Set(head.config.jobs.flatMap(({ watch }) => watch))];
+    const index = new GlobIndex(watches, withFilesBelow);
+    const watched = [...changed].flatMap((path) => index.ownersOf(head.folder, path));
+    this.changedWatches = new Set([...watched, ...watches.filter(aimsAtUnknown)]);
+    const [before, after] = [schemaPaths(base), schemaPaths(head)];
+    this.schemaChanged = !isDeepStrictEqual(before, after) || after.some((path) => changed.has(path));
+  }
+
+  on({ head, base }: Pair): Effect {
+    if (base && this.comparison.changed.size === 0 && !inputsDiffer(head, base)) return "none";
+    let after: Reading | undefined;
+    try {
+      after = readingOf(head, this.defaults);
+      // Read even when the answer is plain, so that the files which a wrapper names are known to be covered.
+      const mayNameFiles = after.findFiles();
+      for (const { path } of after.named) this.namedFiles.add(path).add(head.side.files.route(path).real ?? path);
+      if (!base || this.isCalledFor(head, base) || this.runsDifferently(head, base, after)) return "changed";
+      if (mayNameFiles && this.namesChange(after) && !after.isComplete) return "changed";
+      return this.comparison.changed.has(head.path) ? "cosmetic" : "none";
+    } catch (error) {
+      if (!(error instanceof CheckError)) throw error;
+      // Running the job reports what is wrong with it, unless a file was missing before and nothing else is new.
+      const isAsBefore = !after && base && !this.isCalledFor(head, base) && !inputsDiffer(head, base);
+      const isTouched = this.touches([head.path, ...head.settings.varsFile]) || this.schemaChanged;
+      return isAsBefore && !isTouched ? "none" : "changed";
+    }
+  }
+
+  /** Whether the job may run files that reading it does not find. */
+  hasUnknownFiles({ head }: Pair): boolean {
+    return orElse(true, () => readingOf(head, this.defaults).hasUnknownFiles());
+  }
+
+  /** What the config says must run the job, whatever it renders to. */
+  private isCalledFor({ settings: after }: Version, { settings: before }: Version): boolean {
+    const isWatched = after.watch.some((glob) => this.changedWatches.has(glob));
+    return isWatched || (after.runsPerPartition ?? 1) !== (before.runsPerPartition ?? 1);
+  }
+
+  /** Compares what would be sent to the engine, so that a variable which this job does not use runs nothing. */
+  private runsDifferently(head: Version, base: Version, after: Reading): boolean {
+    const hasOtherInputs = inputsDiffer(head, base);
+    if (hasOtherInputs || this.touches(after.sought)) {
+      const before = readingOf(base, this.defaults);
+      if (!sameCode(before.source.file, after.source.file)) return true;
+      if (fingerprintOfReading(before.script) !== fingerprintOfReading(after.script)) return true;
+      if (!pairwise(before.named, after.named, sameCode)) return true;
+      if (this.touches(after.sought, new Set(this.comparison.unknownFolders))) return true;
+      if (!after.isComplete && !after.hasInputsOf(before)) return true;
+    }
+    if (!this.schemaChanged && !hasOtherInputs) return false;
+    return !sameDefinitions(after.tables(), schemaOf(base, this.defaults), schemaOf(head, this.defaults));
+  }
+
+  /** If no step on the way to any of the files has changed, the base has the same ones. */
+  private touches(paths: string[], changed = this.comparison.changed): boolean {
+    return paths.some((path) => this.head.files.route(path).trail.some((step) => changed.has(step)));
+  }
+
+  private namesChange(reading: Reading): boolean {
+    const { changed, unknownFolders } = this.comparison;
+    const { files } = this.head;
+    const isChanged = (path: string) => changed.has(path) && hasOtherCode(path, this.head, this.comparison);
+    const textOf = (path: string) =>
+      orElse("", () => new TextDecoder().decode(files.read(path)?.bytes.subarray(0, MAX_SIZE)));
+    this.mentions ??= new Mentions(new Set([...files.paths(), ...changed]), isChanged, textOf);
+    const text = reading.text();
+    return this.mentions.namesChange(text) || unknownFolders.some((folder) => text.includes(`${folder}/`));
+  }
+}
+
+export function hasOtherCode(path: string, head: Side, { baseFiles }: Comparison): boolean {
+  return orElse(true, () => {
+    const [before, after] = [baseFiles.read(path), head.files.read(path)];
+    return !before || !after || !sameCode(before, after);
+  });
+}
+
+function inputsDiffer({ settings: after, path }: Version, { settings: before, path: basePath }: Version): boolean {
+  return path !== basePath || INPUTS.some((key) => !isDeepStrictEqual(before[key], after[key]));
+}
+
+function orElse<Value>(fallback: Value, read: () => Value): Value {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof CheckError) return fallback;
+    throw error;
+  }
+}

@@ -1,0 +1,102 @@
+import { posix } from "node:path";
+import { aimsAt, withFilesBelow } from "../../config/globs.js";
+import { defaultConfig } from "../../config/parse.js";
+import type { Problem } from "../../errors.js";
+import type { Side } from "../repository.js";
+import type { SessionDefaults } from "../variant.js";
+import { type Pair, pairsOf } from "../versions.js";
+import { type Effect, Effects, hasOtherCode } from "./affected.js";
+import type { Comparison } from "./comparison.js";
+import { formerPath } from "./config-changes.js";
+import { headsOf } from "./heads.js";
+import { unlistedWrites } from "./unlisted.js";
+
+/** A job, or one of its cases, that the report has to account for. */
+export type ChangedJob = { path: string; case?: string } & ({ pair: Pair } | { problem: Problem } | { skip: string });
+
+const COSMETIC = "Only its comments, its white space or its name changed.";
+const OFF_THE_LIST = "It changed, but this change takes it off the list of `jobs`.";
+
+/**
+ * `unlisted` are the changed files that hold a Hive write, and that nothing accounts for.
+ * `rewritten` are new files outside `jobs` that seem to replace a job.
+ */
+export function changedJobs(
+  head: Side,
+  comparison: Comparison,
+  vars: Record<string, string>,
+  defaults: SessionDefaults,
+): { jobs: ChangedJob[]; unlisted: string[]; rewritten: string[] } {
+  const { main, sideOf } = headsOf(head, comparison);
+  const effects = new Map<Side, Effects>();
+  const effectsOn = (path: string, side: Side, compared = comparison): { pair: Pair; effect: Effect }[] => {
+    const known = effects.get(side) ?? new Effects(side, compared, defaults);
+    effects.set(side, known);
+    return pairsOf(path, side, vars, compared).map((pair) => ({ pair, effect: known.on(pair) }));
+  };
+  const paths = head.files.where((path) => sideOf(path) !== undefined);
+  const listed = paths.flatMap((path) => effectsOn(path, sideOf(path) ?? main));
+
+  // With no config, the base's jobs were the default ones.
+  const base = comparison.configFate === "added" ? { ...comparison.base, config: defaultConfig() } : comparison.base;
+  const [former, asBefore] = [
+    { ...comparison, base },
+    { ...base, files: head.files },
+  ];
+  const dropped = head.files
+    .where((path) => formerPath(path, former) !== undefined)
+    .filter((path) => !sideOf(path) && !sideOf(head.files.route(path).real ?? path))
+    .filter((path) => effectsOn(path, asBefore, former).some(({ effect }) => effect === "changed"));
+
+  const covered = new Set([...paths.map((path) => head.files.route(path).real), ...dropped]);
+  for (const { namedFiles } of effects.values()) for (const path of namedFiles) covered.add(path);
+  const isBelow = (path: string) => main.folder === "." || path.startsWith(`${main.folder}/`);
+  const unlisted = unlistedWrites(
+    main,
+    [...comparison.basePaths.keys()].filter((path) => isBelow(path) && !covered.has(path)),
+  );
+
+  const hasStrayWrite = unlisted.some((path) => hasOtherCode(path, head, comparison));
+  const rewritten = successors(former, (path) => !sideOf(path) && !covered.has(path), unlisted);
+
+  const jobs = listed.flatMap(({ pair, effect }): ChangedJob[] => {
+    const job = { path: pair.head.path, case: pair.case };
+    // A job whose files cannot be listed may be the one that runs a write which no other job does.
+    const isSuspect = () => hasStrayWrite && effects.get(pair.head.side)?.hasUnknownFiles(pair);
+    if (effect === "changed" || isSuspect()) return [{ ...job, pair }];
+    return effect === "cosmetic" ? [{ ...job, skip: COSMETIC }] : [];
+  });
+  const { configProblem: problem } = comparison;
+  return {
+    jobs: [
+      ...jobs,
+      ...[...dropped, ...rewritten].map((path) => ({ path, skip: OFF_THE_LIST })),
+      ...absentSubmodules(main, comparison),
+      // Nobody can tell whether a wrong config took these.
+      ...(problem ? unlisted.map((path) => ({ path, problem })) : []),
+    ],
+    unlisted,
+    rewritten,
+  };
+}
+
+/** Git sees no rename in a file that was also rewritten, so these are the new files that look like a deleted job. */
+function successors(comparison: Comparison, isFree: (path: string) => boolean, unlisted: string[]): string[] {
+  const { basePaths, deleted } = comparison;
+  const gone = deleted.filter((path) => formerPath(path, comparison));
+  const names = new Set(gone.map((path) => posix.basename(path)));
+  const writes = new Set(gone.length > 0 ? unlisted : []);
+  const isAlike = (path: string) => names.has(posix.basename(path)) || writes.has(path);
+  return [...basePaths].flatMap(([path, basePath]) => (!basePath && isAlike(path) && isFree(path) ? path : []));
+}
+
+/** Jobs and definitions in a submodule that is not checked out cannot even be listed. */
+function absentSubmodules({ config, folder, files }: Side, { unknownFolders }: Comparison): ChangedJob[] {
+  const globs = [...config.jobs.flatMap((job) => job.files), ...config.schema.flatMap(withFilesBelow)];
+  const reason =
+    "This submodule changed, and is not checked out. Run `git submodule update --init`, or give `actions/checkout` `submodules: true`.";
+  return unknownFolders
+    .filter((path) => files.listing().submodules.includes(path) && !files.isFolder(path))
+    .filter((path) => globs.some((glob) => aimsAt(folder, glob, path)))
+    .map((path) => ({ path, problem: { code: "config", reason } }));
+}

@@ -1,0 +1,62 @@
+import { CheckError } from "../../errors.js";
+import { changesSince } from "../git/diff.js";
+import { type BaseCommit, git, mergeBase } from "../git/git.js";
+import type { Revision } from "../git/revision.js";
+import type { Repo } from "../repository.js";
+import { type BaseConfig, baseConfigOf } from "./base-config.js";
+
+/** How the head's files differ from the base's. */
+export type Changes = BaseCommit & {
+  baseFiles: Revision;
+  /** Every path that was added, edited, deleted or renamed, on either side, and every link to one. */
+  changed: Set<string>;
+  /** The base's path of each changed file of the head; undefined for a new one. */
+  basePaths: Map<string, string | undefined>;
+  /** The files of the base that are gone, and not by a rename. */
+  deleted: string[];
+  /** Submodules that changed in ways unknown, since one side's commit is not here. */
+  unknownFolders: string[];
+};
+
+/** The base, and how the head differs from it. */
+export type Comparison = Changes & BaseConfig;
+
+/** A ref is compared at its merge base. A `BaseCommit` is compared as it is. */
+export function compareWith(repo: Repo, wanted: string | BaseCommit | undefined, named: string[] = []): Comparison {
+  const { root, head } = repo;
+  if (!repo.inGit) requireRepository(root);
+  const base = typeof wanted === "object" ? wanted : mergeBase(root, wanted);
+  const { files, unknownFolders } = changesSince(root, base);
+  const basePaths = new Map(files.flatMap(({ path, basePath }) => (path ? [[path, basePath] as const] : [])));
+  // Git says nothing of a file that it ignores, which would then be compared with itself.
+  const listed = new Set(named.length > 0 ? head.files.paths() : []);
+  for (const path of named)
+    if (!listed.has(path) && !listed.has(head.files.route(path).real ?? path)) basePaths.set(path, undefined);
+
+  const baseFiles = head.files.before(files);
+  const changed = new Set([
+    ...files.flatMap(({ path, basePath }) => [path ?? [], basePath ?? []].flat()),
+    ...unknownFolders,
+  ]);
+  const linked = (changed.size > 0 ? [head.files, baseFiles] : []).flatMap((side) =>
+    [...side.listing().links, ...side.aliases().map(({ path }) => path)].filter((path) =>
+      side.route(path).trail.some((step) => changed.has(step)),
+    ),
+  );
+  for (const path of linked) changed.add(path);
+  const deleted = files.flatMap(({ path, basePath }) =>
+    basePath && !path && !basePaths.has(basePath) ? basePath : [],
+  );
+  const changes = { ...base, baseFiles, basePaths, deleted, changed, unknownFolders };
+  return { ...changes, ...baseConfigOf(repo, changes) };
+}
+
+/** Git's own words tell a missing repository from a missing git, or from one that another user owns. */
+function requireRepository(folder: string): void {
+  try {
+    git(folder, ["rev-parse", "--show-toplevel"]);
+  } catch (error) {
+    const advice = "Finding changed jobs needs a git repository. Run in one, name the files to check, or use `--all`.";
+    throw new CheckError("config", `${advice} ${(error as Error).message}`);
+  }
+}

@@ -1,0 +1,39 @@
+import { isJob, matches } from "../../config/jobs.js";
+import { loosenings } from "../../config/loosening.js";
+import { quoted } from "../../words.js";
+import type { Side } from "../repository.js";
+import { basePathOf } from "../versions.js";
+import { hasOtherCode } from "./affected.js";
+import type { Comparison } from "./comparison.js";
+
+/** Whatever could turn a check green, now or after the merge. `head` has the change's own config. */
+export function configChanges(head: Side, comparison: Comparison, rewritten: string[]): string[] {
+  const { base, name, configFate, baseConfigPath, movedTo, changed } = comparison;
+  if (comparison.configProblem) {
+    return [
+      `The config on ${quoted(name)} is wrong, so the default policy holds, and this change's edits to it cannot be listed.`,
+    ];
+  }
+  if (configFate === "added")
+    return [`${quoted(name)} has no config, so this change's serves for both sides, without its \`allow\`.`];
+  const where = movedTo === undefined ? "" : ` to ${quoted(movedTo)}`;
+  const fate = `${quoted(baseConfigPath ?? "")} is ${configFate}${where}. All of it stays in force until the merge.`;
+  if (configFate === "deleted" || configFate === "emptied") return [fate];
+
+  const jobs = head.files.where((path) => isJob(head, path) || formerPath(path, comparison) !== undefined);
+  const paths = jobs.map((path) => ({ path, basePath: formerPath(path, comparison) ?? basePathOf(path, comparison) }));
+  return [
+    ...(configFate === "moved" ? [fate] : []),
+    ...rewritten.map((path) => `${quoted(path)} seems to replace a job, but is not taken by \`jobs\`, so not checked.`),
+    ...[...changed]
+      .filter((path) => matches(head, head.config.sandbox.setup, path) && hasOtherCode(path, head, comparison))
+      .map((path) => `${quoted(path)} has changed, and it makes the sandbox's tables for both sides.`),
+    ...loosenings(base, head, paths),
+  ];
+}
+
+/** The file's path in the base, if it was a job there. */
+export function formerPath(path: string, { base, basePaths }: Comparison): string | undefined {
+  const basePath = basePaths.has(path) ? basePaths.get(path) : path;
+  return basePath !== undefined && isJob(base, basePath) ? basePath : undefined;
+}

@@ -1,0 +1,47 @@
+import type { Definition, Schema } from "../../model/script.js";
+import type { Statement, TableName } from "../../model/statement.js";
+import { fingerprintOfReading } from "../sources/fingerprint.js";
+
+/** What is already known of each table under two schemas, so that jobs over one deep view do not each walk it. */
+const answers = new WeakMap<Schema, WeakMap<Schema, Map<TableName, boolean>>>();
+
+/** Whether both schemas say the same of the tables, and of those behind their views, at any depth. */
+export function sameDefinitions(used: TableName[], before: Schema, after: Schema): boolean {
+  const byAfter = answers.get(before) ?? new WeakMap<Schema, Map<TableName, boolean>>();
+  const isSame = byAfter.get(after) ?? new Map<TableName, boolean>();
+  answers.set(before, byAfter.set(after, isSame));
+
+  const reachedFrom = new Map<TableName, TableName | undefined>(used.map((table) => [table, undefined]));
+  for (const table of reachedFrom.keys()) {
+    if (isSame.get(table)) continue;
+    const current = after.get(table);
+    if (isSame.has(table) || fingerprint(before.get(table)) !== fingerprint(current)) {
+      for (let user: TableName | undefined = table; user; user = reachedFrom.get(user)) isSame.set(user, false);
+      return false;
+    }
+    const named = namesIn(current?.refused?.join(" ") ?? "", [table.replace(/\.[^.]*$/, "")]);
+    for (const next of [...(current?.statements.flatMap(tablesOf) ?? []), ...named])
+      if (!reachedFrom.has(next)) reachedFrom.set(next, table);
+  }
+  for (const table of reachedFrom.keys()) isSame.set(table, true);
+  return true;
+}
+
+function fingerprint(definition?: Definition): string {
+  if (!definition) return "";
+  const { statements, refused = [], problem } = definition;
+  return `${problem?.code} ${fingerprintOfReading([...statements, ...refused.map((text) => ({ text }))])}`;
+}
+
+export const tablesOf = (statement: Statement): TableName[] => [
+  ...statement.reads,
+  ...statement.writes,
+  ...(statement.form === "create-table" && statement.like ? [statement.like] : []),
+];
+
+/** A refused statement lists no tables, so any name in its text could be one. */
+export function namesIn(text: string, databases: string[]): TableName[] {
+  const plain = text.replaceAll("`", "").toLowerCase();
+  const names = [...new Set(plain.match(/\w+(?:\.\w+)?/g))];
+  return names.flatMap((name) => (name.includes(".") ? name : databases.map((database) => `${database}.${name}`)));
+}

@@ -1,0 +1,68 @@
+import { posix } from "node:path";
+import { matches } from "../../config/jobs.js";
+import { CheckError } from "../../errors.js";
+import { quoted } from "../../words.js";
+import { CONFIG_NAME, projectAt, type Repo } from "../repository.js";
+import type { SessionDefaults } from "../variant.js";
+import { baseConfigOf } from "./base-config.js";
+import { type ChangedJob, changedJobs } from "./candidates.js";
+import type { Comparison } from "./comparison.js";
+import { configChanges } from "./config-changes.js";
+
+export type Nested = { jobs: ChangedJob[]; configChanges: string[] };
+
+/**
+ * The changed jobs of the configs in subfolders, which this check cannot measure: each config has its own cluster and
+ * limits. Naming a config says that the others have checks of their own.
+ */
+export function nestedJobs(repo: Repo, comparison: Comparison, defaults: SessionDefaults): Nested {
+  const { head, sought, configPath } = repo;
+  const { base, baseConfigPath, movedTo, changed } = comparison;
+  if (sought.name || changed.size === 0) return { jobs: [], configChanges: [] };
+  const { submodules } = head.files.listing();
+  const isNested = (path: string) =>
+    path.endsWith(`/${CONFIG_NAME}`) &&
+    (head.folder === "." || path.startsWith(`${head.folder}/`)) &&
+    ![configPath, baseConfigPath, movedTo].includes(path) &&
+    !submodules.some((folder) => path.startsWith(`${folder}/`));
+  const excluded = base.config.jobs.flatMap(({ exclude }) => exclude);
+  const isOurs = (path: string) => !comparison.baseHasConfig || !matches(base, excluded, path);
+
+  const configs = [...new Set([...head.files.paths(), ...base.files.paths()].filter(isNested))].filter(isOurs);
+  const found = configs.map((path) => changesUnder(path, repo, comparison, defaults));
+  return {
+    jobs: found.flatMap(({ jobs }) => jobs).filter(({ path }) => isOurs(path)),
+    configChanges: found.flatMap((nested) => nested.configChanges),
+  };
+}
+
+function changesUnder(configPath: string, outer: Repo, changes: Comparison, defaults: SessionDefaults): Nested {
+  const advice = `Check it with ${quoted(`--config ${configPath}`)}, or the Action's \`config\`. Name this check's config too, if it has one.`;
+  const folder = posix.dirname(configPath);
+  const isTouched = [...changes.changed].some((path) => path.startsWith(`${folder}/`));
+  try {
+    const repo = projectAt(outer, outer.head.files, { folder, name: CONFIG_NAME });
+    const { name, commit, baseFiles, changed, basePaths, deleted, unknownFolders } = changes;
+    const files = { name, commit, baseFiles, changed, basePaths, deleted, unknownFolders };
+    const comparison = { ...files, ...baseConfigOf(repo, files) };
+    const problem = {
+      code: "config",
+      reason: `It is a job of ${quoted(configPath)}, which this check does not use. ${advice}`,
+    } as const;
+    const staysInside = !isTouched && !JSON.stringify(repo.head.config).includes("..");
+    const head = staysInside ? { ...repo.head, files: repo.head.files.narrowedTo(folder) } : repo.head;
+    const { jobs, rewritten } = changedJobs(head, comparison, {}, { ...defaults, allow: comparison.base.config.allow });
+    const edits = comparison.configFate === "added" ? [] : configChanges(head, comparison, rewritten);
+    return {
+      jobs: jobs.map(({ path, case: label, ...job }) => ({
+        path,
+        case: label,
+        ...("skip" in job ? { skip: job.skip } : { problem }),
+      })),
+      configChanges: edits.map((edit) => `In ${quoted(configPath)}: ${edit}`),
+    };
+  } catch (error) {
+    if (!(error instanceof CheckError)) throw error;
+    return { jobs: isTouched ? [{ path: configPath, problem: error.problem }] : [], configChanges: [] };
+  }
+}

@@ -1,0 +1,141 @@
+import { isDeepStrictEqual } from "node:util";
+import { CheckError } from "../../errors.js";
+import type { Script, ScriptSource, SourceFile } from "../../model/script.js";
+import type { TableName } from "../../model/statement.js";
+import type { Variant } from "../../model/variant.js";
+import { openDocument } from "../sources/document.js";
+import { sameCode } from "../sources/fingerprint.js";
+import { lookUpFiles, readScript } from "../sources/read-script.js";
+import { isShellScript } from "../sources/shell/detect.js";
+import { type SessionDefaults, schemaOf, sourceOf } from "../variant.js";
+import type { Version } from "../versions.js";
+import { namesIn, tablesOf } from "./definitions.js";
+
+/** `source FILE` and its kin are refused, but in production they run the file. */
+const CLIENT_COMMAND = /(?:^|;)[ \t]*(?:source\s|!)/im;
+
+/** One version of a job, read no further than it is asked, with a record of the files that this took. */
+export class Reading {
+  /** Every path that was tried. One that is not there counts too, since it could hide the one that is. */
+  readonly sought: string[];
+  /** The files that the job names, in the order in which they were opened. */
+  readonly named: SourceFile[] = [];
+  readonly source: ScriptSource;
+  private read?: Script;
+
+  /** Throws CheckError if the job's file or a `varsFile` is missing. */
+  constructor(version: Version, defaults: SessionDefaults) {
+    const source = sourceOf(version, defaults);
+    this.sought = [version.path, ...version.settings.varsFile];
+    const readFile = (path: string) => {
+      this.sought.push(path);
+      const file = source.readFile(path);
+      if (file) this.named.push(file);
+      return file;
+    };
+    this.source = { ...source, readFile };
+  }
+
+  get script(): Script {
+    if (!this.read) {
+      this.named.length = 0;
+      this.read = readScript(this.source);
+    }
+    return this.read;
+  }
+
+  /** If not, its statements are only a part of what it runs, and prove nothing by being the same. */
+  get isComplete(): boolean {
+    return this.script.problems.length === 0;
+  }
+
+  /** Finds the files that it opens, with no SQL parsed. False if it renders to SQL that names none. */
+  findFiles(): boolean {
+    const text = this.rendered(this.source.file);
+    if (text === undefined) return true;
+    if (!isShellScript(this.source.file.path, text)) return CLIENT_COMMAND.test(text);
+    lookUpFiles(this.source);
+    return true;
+  }
+
+  /** Whether it may run files that were not found. A value that is missing inside a statement hides none. */
+  hasUnknownFiles(): boolean {
+    if (!this.findFiles() || this.isComplete) return false;
+    const { problems, sessions } = this.script;
+    return (
+      problems.some(({ code }) => code !== "variable") ||
+      sessions.some((session) => !session.some(({ span, line }) => span && line))
+    );
+  }
+
+  tables(): TableName[] {
+    const statements = this.script.sessions.flat();
+    const databases = [...new Set([this.source.database, ...statements.map(({ database }) => database)])];
+    return [...statements.flatMap(tablesOf), ...(this.isComplete ? [] : namesIn(this.text(), databases))];
+  }
+
+  /** All the text that could name a file or a variable. */
+  text(): string {
+    const { vars, replace } = this.source;
+    const texts = this.files().map(({ bytes }) => new TextDecoder().decode(bytes));
+    return [...texts, ...Object.values(vars), ...Object.values(replace)].join("\n");
+  }
+
+  /** For a job that cannot be read: whether all that goes into it is the same. */
+  hasInputsOf(other: Reading): boolean {
+    const [own, theirs] = [this.source, other.source];
+    const names = [...Object.keys(own.vars), ...Object.keys(theirs.vars)];
+    const edited = names.filter((name) => own.vars[name] !== theirs.vars[name]);
+    const text = edited.length > 0 ? this.text() : "";
+    if (edited.some((name) => text.includes(name.replace(/.*[.:]/, "")))) return false;
+
+    const [files, otherFiles] = [this.files(), other.files()];
+    const rendersAlike = (file: SourceFile, otherFile: SourceFile): boolean => {
+      const [a, b] = [this.rendered(file), other.rendered(otherFile)];
+      if (a !== undefined && b !== undefined)
+        return sameCode({ ...file, bytes: Buffer.from(a) }, { ...otherFile, bytes: Buffer.from(b) });
+      return (
+        sameCode(file, otherFile) && own.runDate === theirs.runDate && isDeepStrictEqual(own.replace, theirs.replace)
+      );
+    };
+    return isDeepStrictEqual(own.settings, theirs.settings) && pairwise(files, otherFiles, rendersAlike);
+  }
+
+  private files(): SourceFile[] {
+    return [this.source.file, ...this.source.varsFiles, ...this.named];
+  }
+
+  private rendered(file: SourceFile): string | undefined {
+    try {
+      return openDocument(file, this.source).code.text;
+    } catch (error) {
+      if (error instanceof CheckError) return undefined;
+      throw error;
+    }
+  }
+}
+
+export function pairwise<Item>(a: Item[], b: Item[], isSame: (a: Item, b: Item) => boolean): boolean {
+  return a.length === b.length && a.every((item, index) => isSame(item, b[index] as Item));
+}
+
+const readings = new WeakMap<Version, Reading>();
+
+/** Shared by selection and by the variant, so that a job is parsed once. */
+export function readingOf(version: Version, defaults: SessionDefaults): Reading {
+  const reading = readings.get(version) ?? new Reading(version, defaults);
+  readings.set(version, reading);
+  return reading;
+}
+
+/** Throws CheckError if a file that the job needs is missing or cannot be read. */
+export function variantOf(version: Version, defaults: SessionDefaults): Variant {
+  const { vars, runsPerPartition } = version.settings;
+  return {
+    ...sourceOf(version, defaults),
+    vars: { ...defaults.urlVars, ...vars },
+    schema: schemaOf(version, defaults),
+    script: readingOf(version, defaults).script,
+    runsPerPartition,
+  };
+}

@@ -1,0 +1,137 @@
+import { limitsFor, ownLimits, sampleFor, waiversFor } from "../../config/jobs.js";
+import { CheckError, type Problem } from "../../errors.js";
+import type { JobToRun, SampleSettings, Variant } from "../../model/variant.js";
+import type { Policy } from "../../rules/policy.js";
+import { quoted } from "../../words.js";
+import type { Repo, Side } from "../repository.js";
+import type { SessionDefaults } from "../variant.js";
+import { basePathOf, type Pair, pairsOf } from "../versions.js";
+import { type ChangedJob, changedJobs } from "./candidates.js";
+import type { Comparison } from "./comparison.js";
+import { configChanges } from "./config-changes.js";
+import { headsOf } from "./heads.js";
+import { nestedJobs } from "./nested.js";
+import { variantOf } from "./reading.js";
+import { idleGlobs, unlistedWarning } from "./unlisted.js";
+
+export type SelectedJob = { path: string; case?: string; policy: Policy } & (
+  | { run: JobToRun }
+  | { problem: Problem }
+  | { skip: string }
+);
+
+export type Selection = { jobs: SelectedJob[]; configChanges: string[]; warnings: string[] };
+
+export type Request = {
+  repo: Repo;
+  comparison?: Comparison;
+  /** Jobs to run whether or not they changed. Without it, the changed ones run. */
+  paths?: string[];
+  vars: Record<string, string>;
+  defaults: SessionDefaults;
+  today: string;
+};
+
+export function jobPaths(head: Side, comparison?: Comparison): string[] {
+  const { sideOf } = headsOf(head, comparison);
+  return head.files.where((path) => sideOf(path) !== undefined);
+}
+
+export function selectJobs(request: Request): Selection {
+  const { repo, comparison } = request;
+  const { main } = headsOf(repo.head, comparison);
+  const { candidates, unlisted, rewritten, nestedChanges } = candidatesOf(request);
+  const { maxJobs } = (comparison?.base ?? main).config;
+  let runs = 0;
+  const jobs = candidates.map((candidate): SelectedJob => {
+    const { path } = candidate;
+    if (!("pair" in candidate)) return { ...candidate, policy: policyFor(main, path, request) };
+    const { pair } = candidate;
+    const job = { path, case: pair.case, policy: policyFor(pair.head.side, path, request, pair) };
+    if (comparison?.configProblem) return { ...job, problem: comparison.configProblem };
+    return { ...job, ...(++runs > maxJobs ? { problem: tooMany(maxJobs) } : prepare(pair, request)) };
+  });
+  return {
+    jobs,
+    configChanges: comparison ? [...configChanges(repo.head, comparison, rewritten), ...nestedChanges] : [],
+    warnings: [
+      ...idleGlobs(main),
+      ...unlisted.map(unlistedWarning),
+      ...(comparison?.unknownFolders ?? []).map(notCompared),
+    ],
+  };
+}
+
+function candidatesOf({ repo, comparison, paths, vars, defaults }: Request) {
+  if (paths || !comparison) {
+    const { main, sideOf } = headsOf(repo.head, comparison);
+    const pairs = (paths ?? jobPaths(main)).flatMap((path) => pairsOf(path, sideOf(path) ?? main, vars, comparison));
+    return {
+      candidates: pairs.map((pair): ChangedJob => ({ path: pair.head.path, pair })),
+      unlisted: [],
+      rewritten: [],
+      nestedChanges: [],
+    };
+  }
+  const own = changedJobs(repo.head, comparison, vars, defaults);
+  const nested = nestedJobs(repo, comparison, defaults);
+  // A job that both configs take is measured here, unless the one here is only the default or is this change's own.
+  const measured = new Set(own.jobs.flatMap((job) => ("pair" in job && comparison.baseHasConfig ? job.path : [])));
+  const theirs = nested.jobs.filter(({ path }) => !measured.has(path));
+  const taken = new Set(theirs.map(({ path }) => path));
+  return {
+    candidates: [...own.jobs.filter(({ path }) => !taken.has(path)), ...theirs],
+    unlisted: own.unlisted.filter((path) => !taken.has(path)),
+    rewritten: own.rewritten,
+    nestedChanges: nested.configChanges,
+  };
+}
+
+const notCompared = (submodule: string): string =>
+  `The submodule ${quoted(submodule)} changed, but its commits are not both here, so its files were not compared. Check it out with its history.`;
+
+function tooMany(maxJobs: number): Problem {
+  const advice = "Split the change, or raise `maxJobs` in a change of its own.";
+  return { code: "config", reason: `One check runs no more jobs than \`maxJobs\`, which is ${maxJobs}. ${advice}` };
+}
+
+function policyFor(side: Side, path: string, { comparison, today }: Request, pair?: Pair): Policy {
+  const owner = comparison?.base ?? side;
+  // A new case of an old job is no new job.
+  const basePath = comparison ? basePathOf(path, comparison) : path;
+  const brought = basePath === undefined ? ownLimits(side, path) : {};
+  return {
+    limits: { ...limitsFor(owner, basePath ?? path), ...brought },
+    failOn: owner.config.failOn,
+    waivers: waiversFor(side, path),
+    today,
+    runsPerPartition: pair?.head.settings.runsPerPartition,
+    baseRunsPerPartition: pair?.base?.settings.runsPerPartition,
+  };
+}
+
+function prepare(pair: Pair, { comparison, defaults }: Request): { run: JobToRun } | { problem: Problem } {
+  const { path, side } = pair.head;
+  const sample = sampleSettings(comparison?.base ?? side, (comparison && basePathOf(path, comparison)) ?? path);
+  try {
+    return { run: { path, head: variantOf(pair.head, defaults), base: baseVariant(pair, defaults), sample } };
+  } catch (error) {
+    if (error instanceof CheckError) return { problem: error.problem };
+    throw error;
+  }
+}
+
+/** A base that cannot be read is like one that does not compile: whatever the head breaks is new. */
+function baseVariant({ base }: Pair, defaults: SessionDefaults): Variant | undefined {
+  try {
+    return base && variantOf(base, defaults);
+  } catch (error) {
+    if (error instanceof CheckError) return undefined;
+    throw error;
+  }
+}
+
+function sampleSettings(owner: Side, path: string): SampleSettings {
+  const { wholeUpTo, keepFor, maxScan, maxSize, ...rest } = sampleFor(owner, path);
+  return { wholeUpToBytes: wholeUpTo, keepForSeconds: keepFor, maxScanBytes: maxScan, maxSizeBytes: maxSize, ...rest };
+}

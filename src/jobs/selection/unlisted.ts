@@ -1,0 +1,51 @@
+import { GlobIndex, withFilesBelow } from "../../config/globs.js";
+import { matches } from "../../config/jobs.js";
+import { DEFAULT_JOBS } from "../../config/schema.js";
+import { CheckError } from "../../errors.js";
+import { quoted } from "../../words.js";
+import type { Side } from "../repository.js";
+import { holdsHiveWrite } from "../sources/holds-write.js";
+
+export const isProse = (path: string): boolean => /\.(?:md|markdown|rst|adoc)$/i.test(path);
+
+/** Those of the files that write to Hive and that the config says nothing about. */
+export function unlistedWrites(side: Side, paths: string[]): string[] {
+  const { jobs, schema, sandbox, varsFile } = side.config;
+  const ofJobs = jobs.flatMap((job) => [job.files, job.exclude, job.varsFile]);
+  const known = [schema.flatMap(withFilesBelow), sandbox.setup, varsFile, ...ofJobs].flat();
+  return paths.filter((path) => !matches(side, known, path) && writesToHive(side, path));
+}
+
+export const unlistedWarning = (path: string): string =>
+  `${quoted(path)} holds a Hive write, but no \`jobs\` entry takes it, so it was not checked. Add it to \`files\` or \`exclude\`.`;
+
+export function writesToHive({ files }: Side, path: string): boolean {
+  try {
+    const file = isProse(path) ? undefined : files.read(path);
+    return file !== undefined && !file.bytes.includes(0) && holdsHiveWrite(file);
+  } catch (error) {
+    if (error instanceof CheckError) return false;
+    throw error;
+  }
+}
+
+/** A mistyped glob would leave jobs unchecked, or without their settings or their tables. */
+export function idleGlobs({ config: { jobs, schema }, folder, files }: Side): string[] {
+  const single = (key: string, globs: string[]) =>
+    [...new Set(globs)].map((glob) => ({ name: `${quoted(key)} glob ${quoted(glob)}`, globs: withFilesBelow(glob) }));
+  const all = [
+    ...jobs
+      .filter((job) => job.files.join() !== DEFAULT_JOBS)
+      .map((job) => ({ name: `\`jobs\` entry for ${quoted(job.files.join(", "))}`, globs: job.files })),
+    ...single(
+      "watch",
+      jobs.flatMap(({ watch }) => watch),
+    ),
+    ...single("schema", schema),
+  ];
+  const index = new GlobIndex(all, ({ globs }) => globs);
+  const idle = new Set(all);
+  for (const path of [...files.paths(), ...files.aliases().map((alias) => alias.path)])
+    for (const owner of idle.size > 0 ? index.ownersOf(folder, path) : []) idle.delete(owner);
+  return [...idle].map(({ name }) => `The ${name} matches no file. Correct it, or remove it.`);
+}

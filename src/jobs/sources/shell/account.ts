@@ -1,0 +1,176 @@
+// Every call of a client and every write in a wrapper ends up here: as a call to measure, or as a problem with its line.
+import type { Problem } from "../../../errors.js";
+import { checkStatementCount } from "../../../sql/limits.js";
+import type { Traced } from "../../../sql/traced.js";
+import { unknownNames } from "../placeholders.js";
+import type { Call } from "./client.js";
+import { holdsClientCommand, holdsWrite, isClientProgram, isSqlFile, mentionsClient } from "./mentions.js";
+import { kindOf, programName } from "./programs.js";
+import type { ShellVariables } from "./variables.js";
+
+const WRITE_KEYWORD = /\b(?:insert|create|replace|merge|update|delete|load)\b/gi;
+const NAMES_AN_ACCOUNT = /^(?:-[uUnlog]|--(?:user|username|owner|group))$/;
+const CALL_DIRECTLY = "Call hive, beeline or spark-sql directly, or waive `not-checked` for the job.";
+
+const namesIn = (code: string): string[] => code.replace(/(?:^|\s)#.*/g, "").match(/[\w:.-]+/g) ?? [];
+
+/** A function's definition, and whether the wrapper has been seen to call it. */
+type Definition = { code: Traced; wasCalled: boolean };
+
+export class Account {
+  readonly calls: Call[] = [];
+  readonly problems: Problem[] = [];
+  /** Values that decide which calls are made. */
+  readonly missing = new Set<string>();
+  /** SQL files that are handed to an unknown program. They cannot be measured, but the job depends on them. */
+  readonly unreadFiles = new Set<string>();
+  readonly functions = new Map<string, Definition>();
+  /** Whether a library has been sourced, whose functions can see every variable and call every function. */
+  hasLibrary = false;
+  private readonly callKeys = new Set<string>();
+  /** Where the keywords of the SQL that was sent stand in the wrapper. */
+  private readonly sentKeywords = new Set<number>();
+  /** Writes that unknown code could pick up, each with how. They are a problem unless a call sends them too. */
+  private readonly exposed = new Map<Traced, { how: string; variable?: string }>();
+  private readonly inspected = new WeakSet<Traced[]>();
+  /** Names in branches that a known test ruled out. */
+  private readonly ruledOut = new Set<string>();
+  /** Unknown values that are run as commands. */
+  private readonly unknownCommands = new Set<string>();
+
+  constructor(
+    private readonly variables: ShellVariables,
+    private readonly lineAt: (offset: number) => number,
+    private readonly charge: (work: number) => void,
+  ) {}
+
+  lineOf(place: Traced, offset = 0): number {
+    return this.lineAt(place.sourceOffset(offset));
+  }
+
+  refuse(line: number, reason: string): void {
+    this.charge(reason.length);
+    this.problems.push({ code: "refused", reason: `Line ${line}: ${reason}`, line });
+  }
+
+  /** A repeat is the same call in a later round of a loop, or after a failure. It is measured once. */
+  addCall(call: Call, mayBeRepeat: boolean): void {
+    const inputs = call.inputs.map((input) => ("sql" in input ? input.sql.text : input));
+    const key = JSON.stringify({ ...call, inputs, line: 0, arms: [] });
+    if (mayBeRepeat && this.callKeys.has(key)) return;
+    this.callKeys.add(key);
+    checkStatementCount(this.calls.push(call));
+    for (const input of call.inputs)
+      if ("sql" in input) for (const offset of keywordOffsets(input.sql)) this.sentKeywords.add(offset);
+  }
+
+  /** Checks what a program that is not understood is given. `inputs` are the texts of its stdin and its files. */
+  handOver(words: Traced[], inputs: string[], place: Traced): void {
+    const kind = kindOf(words);
+    if (kind === "inert" || kind === "other-database") return;
+    const choices = words.map(({ text }) => this.variables.possibleTexts(text));
+    const args = choices.flatMap((texts, at) => (NAMES_AN_ACCOUNT.test(words[at - 1]?.text ?? "") ? [] : texts));
+    const commandLine = words.map(({ text }) => text).join(" ");
+    const texts = [commandLine, ...choices.flat(), ...inputs.flatMap((text) => this.variables.possibleTexts(text))];
+    const program = /^\S{0,60}/.exec(place.text.replace(/^(?:\w+=\S*\s+)+/, ""))?.[0];
+    const line = this.lineOf(place);
+    if (kind === "message") {
+      if (args.some((text, at) => isClientProgram(text) && args[at + 1]?.startsWith("-")))
+        this.refuse(line, `A client is run through ${program}, which is not understood. ${CALL_DIRECTLY}`);
+      return;
+    }
+    for (const text of texts) this.noteUnreadFile(text);
+    const handed = args.map((text) => /^\S*/.exec(text)?.[0] ?? "").find((name) => this.leadsToSql(name));
+    if (isClientProgram(programName(words[0])))
+      this.refuse(
+        line,
+        `${programName(words[0])} runs a program, whose files cannot be measured. Move that call to a job of its own, or waive \`not-checked\` for this one.`,
+      );
+    else if (args.some(isClientProgram) || texts.some(holdsClientCommand))
+      this.refuse(line, `A client is run through ${program}, which is not understood. ${CALL_DIRECTLY}`);
+    else if (texts.some(isSqlFile) || texts.some(holdsWrite))
+      this.refuse(line, `SQL is handed to ${program}, which is not understood. ${CALL_DIRECTLY}`);
+    else if (handed)
+      this.refuse(
+        line,
+        `The function ${handed} runs SQL, and is handed to ${program}, which is not understood. Call it directly.`,
+      );
+    this.noteUnknownCommand(words[0]?.text ?? "");
+    this.exposeVariables(`${program} on line ${line} can read`);
+  }
+
+  noteUnreadFile(text: string): void {
+    if (isSqlFile(text)) this.unreadFiles.add(text);
+  }
+
+  /** Notes the writes in variables that a program can see: exported ones, or all once a library is sourced. */
+  exposeVariables(how: string): void {
+    const { values, exported } = this.variables;
+    this.charge(values.size);
+    for (const [variable, list] of values) {
+      if (variable === "@" || this.inspected.has(list)) continue;
+      if (!this.hasLibrary && !exported.has(variable) && !exported.has("*")) continue;
+      this.inspected.add(list);
+      for (const value of list) this.expose(value, `is kept in ${variable}, which ${how}`, variable);
+    }
+  }
+
+  expose(text: Traced, how: string, variable?: string): void {
+    if (this.variables.possibleTexts(text.text).some(holdsWrite)) this.exposed.set(text, { how, variable });
+  }
+
+  ruleOut(code: Traced): void {
+    this.charge(code.text.length);
+    for (const name of namesIn(code.text)) this.ruledOut.add(name);
+  }
+
+  /** Whether the function, or one that it calls, has a client or a write in it. */
+  leadsToSql(name: string): boolean {
+    const reached = new Set([name]);
+    for (const next of reached) {
+      const code = this.functions.get(next)?.code.text ?? "";
+      this.charge(code.length);
+      if (mentionsClient(code) || holdsWrite(code)) return true;
+      for (const other of namesIn(code)) if (this.functions.has(other)) reached.add(other);
+    }
+    return false;
+  }
+
+  /** At the end of the wrapper: whatever was never sent has to be out of the reach of unknown code. */
+  close(): void {
+    const uncalled = [...this.functions].filter(([, { wasCalled }]) => !wasCalled);
+    for (const [name, { code }] of uncalled)
+      for (const other of namesIn(code.text)) if (other !== name) this.ruledOut.add(other);
+    for (const [name, { code }] of uncalled) {
+      if (this.ruledOut.has(name) || !this.leadsToSql(name)) continue;
+      for (const unknown of this.unknownCommands) this.missing.add(unknown);
+      if (this.hasLibrary && this.unknownCommands.size === 0)
+        this.refuse(
+          this.lineOf(code),
+          `The function ${name} runs SQL, and only a sourced file can call it. Call it directly, or remove it.`,
+        );
+    }
+    for (const [text, { how, variable = "" }] of this.exposed) {
+      const offsets = keywordOffsets(text);
+      if (this.ruledOut.has(variable) || offsets.some((offset) => this.sentKeywords.has(offset))) continue;
+      this.refuse(
+        this.lineAt(offsets[0] ?? text.sourceOffset(0)),
+        `A write ${how}, and no client is seen to run it. ${CALL_DIRECTLY}`,
+      );
+    }
+  }
+
+  /** A command such as `"load_$table"` may be one of the wrapper's functions, so its unknown part is asked for. */
+  private noteUnknownCommand(program: string): void {
+    const unknowns = program.includes("/") ? [] : unknownNames(program);
+    const prefix = program.slice(0, program.indexOf("${?"));
+    const mayBeFunction =
+      unknowns.length > 0 &&
+      prefix !== "" &&
+      [...this.functions.keys()].some((name) => name.startsWith(prefix) && this.leadsToSql(name));
+    for (const name of unknowns) (mayBeFunction ? this.missing : this.unknownCommands).add(name);
+  }
+}
+
+const keywordOffsets = (sql: Traced): number[] =>
+  Array.from(sql.text.matchAll(WRITE_KEYWORD), ({ index }) => sql.sourceOffset(index));

@@ -1,0 +1,63 @@
+import type { Assignment, Command } from "unbash";
+import { Traced } from "../../../sql/traced.js";
+import { type Shell, STEP } from "./shell.js";
+import { textAt } from "./variables.js";
+import type { Words } from "./words.js";
+
+export const DECLARES = /^(?:export|local|readonly|declare|typeset)$/;
+
+export function assign(node: Assignment, { variables, charge }: Shell, words: Words): void {
+  const { name, value, index, append } = node;
+  const before = ((append || index) && variables.values.get(name)) || [];
+  const added =
+    value.type === "ArrayValue" ? value.elements.flatMap((item) => words.fields(item)) : [words.word(value)];
+  const items = [...before, ...added];
+  for (const { text } of items) charge(text.length + STEP);
+  const place = words.placeOf(node);
+  if (index) words.word(index);
+  // Items that are set by their index or key are not kept apart.
+  if (index || (value.type === "ArrayValue" && value.elements.some(({ text }) => /^\[.*\]=/s.test(text))))
+    variables.forget(
+      name,
+      place,
+      items.map(({ text }) => text),
+    );
+  else if (value.type === "ArrayValue") variables.values.set(name, items);
+  else words.assign(name, Traced.join(items), place);
+}
+
+/** `export`, `local` and their kin. */
+export function declare(node: Command, shell: Shell, words: Words): void {
+  const { variables, account } = shell;
+  const [verb, place] = [node.name?.value, words.placeOf(node)];
+  // Outside a function, `local` is an error and assigns nothing.
+  if (verb === "local" && !variables.hasScope) return;
+  const flags = node.args.flatMap(({ text }) => (text.startsWith("-") ? text : [])).join("");
+  const isLocal = verb !== "export" && verb !== "readonly" && !flags.includes("g");
+  const enter = (name: string): void => {
+    if (isLocal) variables.makeLocal(name);
+    if (verb === "export" || flags.includes("x")) variables.exported.add(name);
+  };
+  for (const arg of node.args.filter(({ text }) => !text.startsWith("-"))) {
+    if (arg.type === "Assignment") {
+      enter(arg.name);
+      assign(arg, shell, words);
+      // These make the value a number, another variable, or text in one case.
+      const texts = variables.textsOf(arg.name);
+      if (/[nlu]/.test(flags) || (flags.includes("i") && !/^\d+$/.test(texts.join())))
+        variables.forget(arg.name, place, [...texts, ...texts.flatMap((other) => variables.textsOf(other))]);
+      continue;
+    }
+    for (const field of words.fields(arg)) {
+      const [, name = "", equals] = /^([^=]*)(=?)/.exec(field.text) ?? [];
+      enter(name);
+      if (flags.includes("f") && account.leadsToSql(name))
+        account.refuse(
+          account.lineOf(place),
+          `The function ${name} runs SQL, and is handed to other programs. Call it directly.`,
+        );
+      if (equals) words.assign(name, field.slice(name.length + 1), place);
+      else if (verb === "local") variables.values.set(name, [textAt(place, "")]);
+    }
+  }
+}

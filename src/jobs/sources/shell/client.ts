@@ -1,0 +1,105 @@
+import type { Client } from "../../../model/script.js";
+import { noAllowances } from "../../../sql/allow/allowances.js";
+import { whySettingIsRefused } from "../../../sql/allow/settings.js";
+import type { Traced } from "../../../sql/traced.js";
+import type { Arm } from "./flow.js";
+import { programName } from "./programs.js";
+import type { Input } from "./streams.js";
+
+type Pair = [key: string, value: string];
+
+/** What a client's command line says. */
+export type CommandLine = {
+  client: Client;
+  database?: string;
+  variables: Pair[];
+  settings: Pair[];
+  launchSettings: Pair[];
+  initFiles: string[];
+  /** Those of `-e` and `-f`. */
+  inputs: Input[];
+  /** Words that no known option took. */
+  others: string[];
+};
+
+/** One run of a client, and so one session. Its `inputs` start with the init files. */
+export type Call = Omit<CommandLine, "initFiles" | "others"> & { line: number; arms: Arm[] };
+
+const CLIENT = /^(?:(hive)|(?:kyuubi-)?(beeline)|spark\d?-sql)$|^\$\{\?\w*?(?:(hive)|(beeline)|spark_?sql)\w*\}$/i;
+const OPTION = /^--?(hivevar|define|hiveconf|conf|database|init)(?:=([\s\S]*))?$|^-([efiudc])([\s\S]+)?$/;
+/** These steer the client's own log, and never reach a job. */
+const LOGGING = /^hive\.(?:root\.logger|log\.)/;
+
+/** The options of spark-sql that place its application on a cluster, and the setting that each stands for. */
+const LAUNCH_OPTIONS = new Map([
+  ["--master", "spark.master"],
+  ["--num-executors", "spark.executor.instances"],
+  ["--executor-cores", "spark.executor.cores"],
+  ["--executor-memory", "spark.executor.memory"],
+  ["--total-executor-cores", "spark.cores.max"],
+  ["--driver-memory", "spark.driver.memory"],
+  ["--queue", "spark.yarn.queue"],
+  ["--name", "spark.app.name"],
+  ["--properties-file", "--properties-file"],
+]);
+
+/** Nothing is returned if the command is no client whose SQL can be read. */
+export function readCommandLine([program, ...args]: Traced[]): CommandLine | undefined {
+  const match = CLIENT.exec(programName(program));
+  if (!match) return undefined;
+  const client = (match[1] ?? match[3]) ? "hive" : (match[2] ?? match[4]) ? "beeline" : "spark-sql";
+  const line: CommandLine = {
+    client,
+    variables: [],
+    settings: [],
+    launchSettings: [],
+    initFiles: [],
+    inputs: [],
+    others: [],
+  };
+  for (let index = 0; index < args.length; index++) {
+    const word = args[index] as Traced;
+    const [, name, afterName, letter, afterLetter] =
+      OPTION.exec(word.text) ?? /^(--[\w-]+)(?:=([\s\S]*))?$/.exec(word.text) ?? [];
+    const option = name?.startsWith("--") && !LAUNCH_OPTIONS.has(name) ? undefined : (name ?? letter);
+    const attached = afterName ?? afterLetter;
+    const value = option && (attached === undefined ? args[++index] : word.slice(word.text.length - attached.length));
+    if (option && value) applyOption(line, option, value);
+    else line.others.push(word.text);
+  }
+  return line;
+}
+
+function applyOption(line: CommandLine, option: string, value: Traced): void {
+  const { text } = value;
+  const launchSetting = LAUNCH_OPTIONS.get(option);
+  if (launchSetting) line.launchSettings.push([launchSetting, text]);
+  else if (option === "e") line.inputs.push({ sql: value });
+  else if (option === "f") line.inputs.push({ path: text });
+  else if (option === "i" || option === "init") line.initFiles.push(text);
+  else if (option === "database") line.database = text;
+  else if (option === "u") applyUrl(line, text);
+  else if (option === "hiveconf") line.settings.push(...pairs([text]).filter(([key]) => !LOGGING.test(key)));
+  else if (option === "conf" || option === "c") {
+    for (const pair of pairs([text]))
+      (whySettingIsRefused(...pair, noAllowances) ? line.launchSettings : line.settings).push(pair);
+  } else line.variables.push(...pairs([text]));
+}
+
+/** `jdbc:hive2://host/database;options?settings#variables`. The host and the options are the config's to give. */
+function applyUrl(line: CommandLine, url: string): void {
+  const match = /^(?:jdbc:hive2:\/\/[^/]*\/((?:\$\{[^}]*\}|\w)*))?[^?#]*(?:\?([^#]*))?(?:#(.*))?$/.exec(
+    url.replaceAll("${?", "${\0"),
+  );
+  const [database, settings, variables] = [1, 2, 3].map((group) => match?.[group]?.replaceAll("\0", "?") ?? "");
+  line.database ||= database;
+  line.settings.push(...pairs(settings?.split(";") ?? []));
+  line.variables.push(...pairs(variables?.split(";") ?? []));
+}
+
+function pairs(texts: string[]): Pair[] {
+  return texts.flatMap((text) => {
+    const equals = text.indexOf("=");
+    return equals > 0 ? [[text.slice(0, equals), text.slice(equals + 1)]] : [];
+  });
+}

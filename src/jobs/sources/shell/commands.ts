@@ -1,0 +1,154 @@
+import type { Command, Redirection, SyntaxNode } from "unbash";
+import type { Traced } from "../../../sql/traced.js";
+import { assign, DECLARES, declare } from "./assignments.js";
+import { BUILTINS, writeFile } from "./builtins.js";
+import { type Status, SUCCESS } from "./flow.js";
+import { innerScript } from "./inner-script.js";
+import { holdsWrite, mentionsClient } from "./mentions.js";
+import { programName, withoutLaunchers } from "./programs.js";
+import { runProgram } from "./run-program.js";
+import type { Shell } from "./shell.js";
+import { type Piece, plainText, withSpaces } from "./streams.js";
+import type { Words } from "./words.js";
+
+/** Commands, and the text that they were parsed from. */
+export type Body = { node: SyntaxNode; source: Traced };
+
+type CodeReader = { readCode(code: Traced): void; visitBody(body: Body): void };
+
+/** A login script of the machine or the account. It knows nothing of any one job. */
+const PROFILE = /^\/etc\/|(?:^|\/)\.(?:bashrc|bash_profile|profile)$/;
+
+/** Reads simple commands: their words, their redirections, and what they run. */
+export class Commands {
+  private readonly bodies = new Map<string, Body[]>();
+
+  constructor(
+    private readonly shell: Shell,
+    private readonly words: Words,
+    private readonly reader: CodeReader,
+  ) {}
+
+  define(name: string, body: Body, code: Traced): void {
+    // A definition in a branch that may not run does not replace the one before it.
+    const isSure = this.shell.flow.arms.length === 0;
+    const earlier = isSure ? [] : (this.bodies.get(name) ?? []).filter(({ node }) => node !== body.node);
+    this.bodies.set(name, [...earlier, body]);
+    this.shell.account.functions.set(name, { code, wasCalled: !!this.shell.account.functions.get(name)?.wasCalled });
+  }
+
+  read(node: Command): void {
+    const { shell, words } = this;
+    const { flow, variables, streams } = shell;
+    const { status } = flow;
+    variables.expectStatus(status?.ok);
+    const assignments = node.prefix.filter((part) => part.type === "Assignment");
+    if (!node.name || DECLARES.test(node.name.value)) {
+      flow.status = SUCCESS;
+      for (const assignment of assignments) assign(assignment, shell, words);
+      if (node.name) declare(node, shell, words);
+      // `$(< file)` prints the file.
+      this.redirected(node.redirects, () => node.redirects.length > 0 && streams.print(streams.stdin.pieces));
+      flow.status &&= { ok: flow.status.ok };
+      return;
+    }
+    const fields = [node.name, ...node.args].flatMap((part) =>
+      part.type === "Word" ? words.fields(part) : words.placeOf(part),
+    );
+    for (const { text } of fields) shell.charge(text.length + 1);
+    const run = (): void => {
+      flow.status = this.run(fields, words.placeOf(node), status);
+    };
+    this.redirected(node.redirects, () => {
+      if (assignments.length === 0) return run();
+      variables.scoped(() => {
+        for (const assignment of assignments) {
+          variables.makeLocal(assignment.name);
+          variables.exported.add(assignment.name);
+          assign(assignment, shell, words);
+        }
+        run();
+      });
+    });
+  }
+
+  redirected(redirects: readonly Redirection[], run: () => void): void {
+    const { shell, words } = this;
+    const { streams } = shell;
+    let input: Piece[] | undefined;
+    let output: { path: string; appends: boolean } | undefined;
+    for (const redirect of redirects) {
+      const target =
+        redirect.type === "HereDoc" ? words.hereDoc(redirect) : redirect.target && words.word(redirect.target);
+      const { operator, descriptor } = redirect;
+      if (!target) continue;
+      if (operator.startsWith("<<")) input = [{ sql: target }];
+      else if (operator === "<") input = streams.readFile(target.text, shell.folder);
+      else if (operator.includes(">") && (!descriptor || ("value" in descriptor && descriptor.value === 1))) {
+        const path = operator === ">&" && target.text === "2" ? "/dev/stderr" : target.text;
+        output = { path, appends: operator.endsWith(">>") };
+      }
+    }
+    const withInput = (): void => (input ? streams.withInput(input, run) : run());
+    if (output) writeFile(shell, output.path, streams.capture(withInput), output.appends);
+    else withInput();
+  }
+
+  private run(fields: Traced[], place: Traced, status: Status): Status {
+    const { shell } = this;
+    const { flow, account } = shell;
+    if (this.bodies.has(fields[0]?.text ?? "")) return this.callFunction(fields, place);
+    const words = withoutLaunchers(fields);
+    for (const word of fields.slice(0, fields.length - words.length))
+      account.expose(word, "is put in a program's environment");
+    const [program, ...args] = words;
+    if (!program) return undefined;
+    const builtin = BUILTINS.get(programName(program));
+    if (builtin) return builtin({ shell, args, texts: args.map(({ text }) => text), place, status });
+    if (program.text === "eval") this.reader.readCode(withSpaces(args));
+    else if (program.text === "source" || program.text === ".") return this.source(words, place);
+    else if (!this.readInnerScript(words, place)) return runProgram(words, place, shell);
+    return flow.status;
+  }
+
+  private callFunction([name, ...args]: Traced[], place: Traced): Status {
+    const { flow, variables, account } = this.shell;
+    const definition = account.functions.get(name?.text ?? "");
+    if (definition) definition.wasCalled = true;
+    const calls = (this.bodies.get(name?.text ?? "") ?? []).map((body) => () => this.reader.visitBody(body));
+    variables.scoped(() => {
+      variables.makeLocal("@");
+      variables.values.set("@", args);
+      flow.block("function", place, () =>
+        calls.length === 1
+          ? calls[0]?.()
+          : flow.branch(
+              calls.map((call) => ["possible", call]),
+              place,
+            ),
+      );
+    });
+    return flow.status;
+  }
+
+  /** The file is not read, so from here on, code that is not known may use any variable or function. */
+  private source(words: Traced[], place: Traced): Status {
+    if (PROFILE.test(words[1]?.text ?? "")) return SUCCESS;
+    this.shell.account.hasLibrary = true;
+    return runProgram(words, place, this.shell);
+  }
+
+  /** False if the command starts no other shell, or gives it nothing that has to do with SQL. */
+  private readInnerScript(words: Traced[], place: Traced): boolean {
+    const { flow, streams, variables } = this.shell;
+    const inner = innerScript(words);
+    const code = inner && (inner.code ?? plainText(streams.stdin.pieces));
+    if (!code || !(mentionsClient(code.text) || holdsWrite(code.text) || code.text.includes("$"))) return false;
+    flow.subshell(place, () => {
+      variables.values.set("@", inner.args);
+      if (inner.code) this.reader.readCode(code);
+      else streams.withInput([], () => this.reader.readCode(code));
+    });
+    return true;
+  }
+}

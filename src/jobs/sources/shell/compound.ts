@@ -1,0 +1,177 @@
+// Conditions and loops. A test whose values are known is followed; of any other, every outcome is read.
+import type { AndOr, Case, CaseItem, Elif, For, If, Select, SyntaxNode } from "unbash";
+import { checkNesting } from "../../../sql/limits.js";
+import type { Traced } from "../../../sql/traced.js";
+import { unknownNames } from "../placeholders.js";
+import { matchesPattern } from "./condition.js";
+import { type Likelihood, likelihoodOf, type Status, SUCCESS } from "./flow.js";
+import type { Shell } from "./shell.js";
+import { areSameValues, isRestOfArguments } from "./variables.js";
+import type { Words } from "./words.js";
+
+export class Compound {
+  constructor(
+    private readonly shell: Shell,
+    private readonly words: Words,
+    private readonly visit: (node: SyntaxNode) => void,
+  ) {}
+
+  conditional(node: If, [current, ...later]: (If | Elif)[] = [node, ...node.elif]): void {
+    const { flow } = this.shell;
+    flow.status = SUCCESS;
+    if (!current && node.else) this.visit(node.else);
+    if (!current) return;
+    checkNesting(node.elif.length - later.length, "The wrapper's chain of elif");
+    this.visit(current.clause);
+    const rest = { pos: current.then.end, end: node.end };
+    this.fork(true, [current.then, () => this.visit(current.then)], [rest, () => this.conditional(node, later)], node);
+  }
+
+  /** `a && b || c`. All that comes before the first `||` excludes what comes after it. */
+  andOr(node: AndOr): void {
+    const { commands, operators } = node;
+    const { flow } = this.shell;
+    const alternatives = {};
+    const runFrom = (index: number, depth: number): void => {
+      const [command, wanted, { status }] = [commands[index], operators[index - 1] === "&&", flow];
+      if (!command) return;
+      checkNesting(depth, "The wrapper's chain of && or ||");
+      const run = (): void => {
+        flow.status = { ok: wanted };
+        this.visit(command);
+        if (operators[index] === operators[index - 1]) runFrom(index + 1, depth + 1);
+      };
+      const passOver = (): void => {
+        flow.status = status;
+      };
+      this.fork(wanted, [command, run], [{ pos: 0, end: 0 }, passOver], node, wanted ? {} : alternatives);
+    };
+    flow.within({ fork: alternatives, likelihood: "expected" }, () => {
+      if (commands[0]) this.visit(commands[0]);
+      if (operators[0] === "&&") runFrom(1, 0);
+    });
+    for (const [index, operator] of operators.entries())
+      if (operator !== (operators[index - 1] ?? "&&")) runFrom(index + 1, 0);
+  }
+
+  choice(node: Case): void {
+    const { flow, account } = this.shell;
+    const { text } = this.words.word(node.word);
+    const unknown = unknownNames(text);
+    const matches = ({ pattern }: CaseItem): (boolean | undefined)[] =>
+      pattern.map((word) =>
+        word.text === "*" ? true : unknown.length > 0 ? undefined : matchesPattern(text, word, this.words),
+      );
+    const outcomes = node.items.map(matches);
+    const sure = outcomes.findIndex((outcome) => outcome.includes(true));
+    const possible = node.items.filter(
+      (_, at) => at === sure || ((sure < 0 || at < sure) && outcomes[at]?.includes(undefined)),
+    );
+    const [place, callsBefore] = [this.words.placeOf(node), account.calls.length];
+    const bodies = possible.map((item): [Likelihood, () => void] => ["possible", () => this.visit(item.body)]);
+    // After `;&` or `;;&`, more than one item can run.
+    const fallsThrough = node.items.some(({ terminator = ";;" }) => terminator !== ";;");
+    const mayRun = new Set(fallsThrough ? node.items : possible);
+    for (const item of node.items) if (!mayRun.has(item)) account.ruleOut(this.words.placeOf(item));
+    if (fallsThrough) for (const { body } of node.items) flow.maybe(() => this.visit(body), place);
+    else if (sure >= 0 && bodies.length === 1) bodies[0]?.[1]();
+    else flow.branch(sure < 0 ? [...bodies, ["possible", () => {}]] : bodies, place);
+    if (account.calls.length > callsBefore) for (const name of unknown) account.missing.add(name);
+  }
+
+  forEach(node: For | Select): void {
+    const { flow, variables } = this.shell;
+    const [name, place] = [node.name.value, this.words.placeOf(node.name)];
+    const lists = node.wordlist?.map((word) => ({
+      items: this.words.fields(word),
+      isQuoted: /^(["']).*\1$/s.test(word.text),
+    })) ?? [{ items: variables.argumentsAfter(0), isQuoted: true }];
+    // Outside quotes, a glob, braces or an unknown value can become any number of items.
+    const isKnown = lists.every(({ items, isQuoted }) =>
+      items.every(
+        (item) => !isRestOfArguments(item) && (isQuoted ? !/^\$\{\?\S+\}$/.test(item.text) : !/[{*?[]/.test(item.text)),
+      ),
+    );
+    const items = lists.flatMap((list) => list.items);
+    if (!isKnown || node.type === "Select") {
+      const texts = items.map(({ text }) => text);
+      this.repeat(
+        place,
+        () => undefined,
+        () => {
+          variables.forget(name, place, texts);
+          this.visit(node.body);
+        },
+      );
+      return;
+    }
+    flow.block("loop", place, () => {
+      for (const item of items) {
+        if (flow.isReachable) variables.values.set(name, [item]);
+        flow.block("round", place, () => this.visit(node.body));
+      }
+    });
+  }
+
+  /**
+   * Rounds whose test is known are read one by one. After that, rounds are read until they change no variable any more,
+   * and a variable that does change is asked for.
+   */
+  repeat(place: Traced, test: () => Status, body: () => void): void {
+    const { flow, variables, openLoops } = this.shell;
+    const round = (): void => flow.block("round", place, body);
+    flow.block("loop", place, () => {
+      let status = test();
+      let rounds = 0;
+      for (; flow.isReachable && status?.certain && status.ok && !flow.mayHaveLeftLoop; rounds++) {
+        const before = variables.copy();
+        round();
+        if (!flow.isReachable || areSameValues(before, variables.values)) return;
+        status = test();
+      }
+      // A test that fails at once may rest on values in `vars` that stand for no real run, so the body is read anyway.
+      if (!flow.isReachable || (status?.certain && !status.ok && rounds > 0)) return;
+      openLoops.count++;
+      flow.within(
+        { fork: {}, likelihood: likelihoodOf(status?.certain && !status.ok ? undefined : status, true) },
+        () => {
+          for (let isSettled = false; flow.isReachable && !isSettled; rounds++) {
+            const before = variables.copy();
+            flow.mayLeaveLoop();
+            openLoops.repeating += Math.sign(rounds);
+            round();
+            openLoops.repeating += 1 - Math.sign(rounds);
+            if (flow.isReachable) variables.values = variables.merge([before, variables.values], place);
+            test();
+            openLoops.repeating--;
+            isSettled = areSameValues(before, variables.values);
+          }
+        },
+      );
+      openLoops.count--;
+    });
+  }
+
+  /** Goes the first way if the last status is `wanted`, the second if it is not, and both if that is not certain. */
+  private fork(wanted: boolean, first: Way, second: Way, node: SyntaxNode, fork?: object): void {
+    const { flow, account, openLoops } = this.shell;
+    const { status } = flow;
+    if (!flow.isReachable) return;
+    // In a loop whose rounds are not counted, a test may come out otherwise in a later round.
+    if (status?.certain && openLoops.count === 0) {
+      const [[, run], [code]] = status.ok === wanted ? [first, second] : [second, first];
+      account.ruleOut(this.words.placeOf(code));
+      run();
+      return;
+    }
+    const known = status?.certain ? undefined : status;
+    const ways: [Likelihood, () => void][] = [
+      [likelihoodOf(known, wanted), first[1]],
+      [likelihoodOf(known, !wanted), second[1]],
+    ];
+    flow.branch(ways, this.words.placeOf(node), fork);
+  }
+}
+
+/** A stretch of the wrapper, and how to read it. */
+type Way = [code: { pos: number; end: number }, read: () => void];

@@ -1,0 +1,32 @@
+import { posix } from "node:path";
+import type { Problem } from "../../../errors.js";
+import type { ScriptSource, SourceFile } from "../../../model/script.js";
+import { unknownNames } from "../placeholders.js";
+
+/**
+ * The repository's file for a wrapper's `-f` or `-i`. Where the job is deployed is not known, so of a path that is
+ * absolute or starts with a variable, the longest ending that exists is taken: from the wrapper's folder, or one above.
+ */
+export function findNamedFile(
+  { path, folder }: { path: string; folder?: string },
+  { file: wrapper, readFile }: Pick<ScriptSource, "file" | "readFile">,
+  line: number,
+): { file: SourceFile } | { missing: string[] } | { problem: Problem } {
+  const parts = (folder && !/^[/~$]/.test(path) ? `~/${folder}/${path}` : path).split("/");
+  const known = parts.slice(parts.findLastIndex((part) => part.includes("${")) + 1).slice(-50);
+  const isDeployed = known.length < parts.length || /^~?$/.test(parts[0] ?? "") || path.startsWith("~");
+  const endings = isDeployed ? known.map((_, index) => known.slice(index).join("/")) : [path];
+  const folders = wrapper.path.split("/").map((_, up, names) => names.slice(0, -1 - up).join("/"));
+  for (const ending of endings) {
+    for (const start of folders) {
+      const candidate = posix.join(start, ending);
+      // Messages quote what they read, so a path must not lead to the runner's own files.
+      const file = candidate.startsWith("../") ? undefined : readFile(candidate);
+      if (file) return { file };
+    }
+  }
+  const missing = unknownNames(path);
+  if (missing.length > 0) return { missing };
+  const reason = `Line ${line}: ${path} is not in the repository. Commit it, or map its path under replace.`;
+  return { problem: { code: "config", reason, line } };
+}

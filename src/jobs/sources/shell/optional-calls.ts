@@ -1,0 +1,109 @@
+// A call that may not run, such as a rollback or an optional rewrite, must not hide the files of those that do.
+import type { Problem } from "../../../errors.js";
+import { type PartitionTerm, type Statement, writesRows } from "../../../model/statement.js";
+import { LimitError } from "../../../sql/limits.js";
+import type { Call } from "./client.js";
+import type { Arm } from "./flow.js";
+
+/** Each such branch costs one more trial. */
+const MOST_REWRITING_BRANCHES = 3;
+/** Each pair of statements on one table is compared, arm by arm. */
+const MOST_STEPS = 5_000_000;
+
+/** What one statement does to one table or directory. */
+type Effect = { call: Call; order: number; statement: Statement; partition: PartitionTerm[]; overwrites: boolean };
+
+/**
+ * `paths` lists the sets of sessions that have to be tried, if all of them in a row would not do. The first has no
+ * branch that takes away another's files, and each later one has one more, so every branch is once the last to write.
+ */
+export function pathsThrough(calls: Call[], sessions: Statement[][]): { paths?: number[][]; problems: Problem[] } {
+  const hiding = new Map<Arm, Call>();
+  let steps = 0;
+  for (const [target, effects] of effectsByTarget(calls, sessions)) {
+    const writes = effects.filter(({ statement }) => writesRows(statement));
+    for (const effect of effects.filter(({ call }) => call.arms.length > 0)) {
+      steps += writes.length * effect.call.arms.length ** 2;
+      if (steps > MOST_STEPS)
+        throw new LimitError(
+          `${target} is written in too many branches: over the limit of 5 million comparisons. Split the job.`,
+        );
+      for (const write of writes.filter(({ call }) => call !== effect.call)) {
+        if (areRivals(write, effect)) return { problems: [rivalProblem(target, write.call, effect.call)] };
+        const arm = takesAway(effect, write) && effect.call.arms.find((own) => mayNotRun(own, write.call));
+        if (arm && !hiding.has(arm)) hiding.set(arm, effect.call);
+      }
+    }
+  }
+  if (hiding.size === 0) return { problems: [] };
+
+  const fills = (arm: Arm): boolean =>
+    calls.some(({ arms }, at) => arms.includes(arm) && sessions[at]?.some(writesRows));
+  // A branch that only removes files can make nothing worse, so it is left out of every path.
+  const rewriting = [...hiding]
+    .filter(([arm]) => fills(arm))
+    .sort(([, a], [, b]) => calls.indexOf(a) - calls.indexOf(b));
+  const excess = rewriting[MOST_REWRITING_BRANCHES]?.[1];
+  if (excess) {
+    const cause = `Line ${excess.line}: Over ${MOST_REWRITING_BRANCHES} branches that may not run replace what other calls wrote`;
+    return { problems: [{ code: "refused", reason: `${cause}. ${DECIDE}`, line: excess.line }] };
+  }
+  const paths = Array.from({ length: rewriting.length + 1 }, (_, count) => {
+    const taken = rewriting.slice(0, count).map(([arm]) => arm);
+    return calls.flatMap(({ arms }, at) => (arms.some((arm) => hiding.has(arm) && !taken.includes(arm)) ? [] : at));
+  });
+  return { paths, problems: [] };
+}
+
+const DECIDE = 'Choose between them by `case`, or by a test such as [ "$mode" = daily ] with the value in vars.';
+
+function effectsByTarget(calls: Call[], sessions: Statement[][]): Map<string, Effect[]> {
+  const effects = new Map<string, Effect[]>();
+  for (const [order, call] of calls.entries()) {
+    for (const statement of sessions[order] ?? []) {
+      const targets = statement.form === "insert" ? statement.targets : statement.writes.map((table) => ({ table }));
+      for (const target of targets) {
+        const name = "table" in target ? target.table : target.directory;
+        const partition = "partition" in target ? target.partition : [];
+        const effect = { call, order, statement, partition, overwrites: "overwrite" in target && target.overwrite };
+        if (!effects.get(name)?.push(effect)) effects.set(name, [effect]);
+      }
+    }
+  }
+  return effects;
+}
+
+const mayNotRun = (arm: Arm, other: Call): boolean => arm.likelihood !== "expected" && !other.arms.includes(arm);
+
+/** Whether `effect` removes the files of `write`, or clears the way so that they do not pile up from run to run. */
+function takesAway({ statement, order, partition, overwrites }: Effect, write: Effect): boolean {
+  const isElsewhere = partition.some(({ column, literal }) =>
+    write.partition.some(
+      (term) => term.column === column && literal && term.literal && bare(term.literal) !== bare(literal),
+    ),
+  );
+  const clears = (overwrites && !isElsewhere) || ["truncate", "drop-partition", "change"].includes(statement.form);
+  if (order < write.order) return clears && write.statement.form === "insert" && !write.overwrites;
+  const replaces = statement.form === "create-table" && !statement.ifNotExists;
+  return clears || replaces || ["drop", "rename", "compact"].includes(statement.form);
+}
+
+const bare = (literal: string): string => literal.replace(/^['"]?0*|['"]$/g, "");
+
+/** Both ways of an undecided test fill one table, each in its own way. Run one after the other, they would mislead. */
+function areRivals(first: Effect, second: Effect): boolean {
+  const areExclusive = first.call.arms.some((arm) =>
+    second.call.arms.some((other) => other.fork === arm.fork && other !== arm),
+  );
+  return (
+    first.order < second.order &&
+    writesRows(second.statement) &&
+    first.statement.text !== second.statement.text &&
+    areExclusive
+  );
+}
+
+function rivalProblem(target: string, first: Call, { line }: Call): Problem {
+  const cause = `Line ${line}: ${target} is also written on line ${first.line}, and only one of the two runs`;
+  return { code: "refused", reason: `${cause}. ${DECIDE}`, line };
+}

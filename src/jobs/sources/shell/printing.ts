@@ -1,0 +1,39 @@
+// What `echo` and `printf` print. Undefined where that takes more of their syntax than is read here.
+import { Traced } from "../../../sql/traced.js";
+import { withSpaces } from "./streams.js";
+import { textAt } from "./variables.js";
+
+const ESCAPES: Record<string, string> = { n: "\n", t: "\t", "\\": "\\" };
+
+function unescaped(text: Traced): Traced | undefined {
+  if (/\\[^nt\\]/.test(text.text.replaceAll("\\\\", ""))) return undefined;
+  return text.replace(/\\([nt\\])/g, ([, letter = ""]) => ESCAPES[letter] ?? "");
+}
+
+export function echoed(args: Traced[], place: Traced): Traced | undefined {
+  const start = args.findIndex(({ text }) => !/^-[neE]+$/.test(text));
+  const flags = args.slice(0, start < 0 ? undefined : start).map(({ text }) => text);
+  const words = withSpaces(args.slice(flags.length));
+  const text = /e[^E]*$/.test(flags.join("")) ? unescaped(words) : words;
+  return text && Traced.join([text, textAt(place, flags.join("").includes("n") ? "" : "\n")]);
+}
+
+export function formatted([written, ...args]: Traced[], charge: (work: number) => void): Traced | undefined {
+  const format = written && unescaped(written);
+  if (!format || /%(?![sd])|^-/.test(format.text.replaceAll("%%", ""))) return undefined;
+  const slots = [...format.text.matchAll(/%[sd%]/g)];
+  const parts: Traced[] = [];
+  let used = 0;
+  // printf repeats its format until every argument is used.
+  do {
+    charge(format.text.length + 20 * slots.length);
+    let at = 0;
+    for (const { 0: slot, index } of slots) {
+      parts.push(format.slice(at, index + (slot === "%%" ? 1 : 0)));
+      if (slot !== "%%") parts.push(args[used++] ?? format.slice(0, 0));
+      at = index + 2;
+    }
+    parts.push(format.slice(at));
+  } while (used > 0 && used < args.length);
+  return Traced.join(parts);
+}

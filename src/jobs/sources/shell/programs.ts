@@ -1,0 +1,69 @@
+// What is known of the programs that wrappers run. Any program that is not listed here might run SQL.
+import { nameList } from "../../../sql/allow/allowances.js";
+import type { Traced } from "../../../sql/traced.js";
+
+/** They print, filter, inspect or move what they are given, and never run it. */
+const INERT =
+  nameList(`: [[ awk basename cat chgrp chmod chown cp cut date diff dirname dos2unix egrep envsubst expr file
+  grep gzip hadoop hash hdfs head id kdestroy kill kinit klist ln ls md5sum mkdir mktemp mv pgrep ps pwd readlink realpath
+  rm rmdir rsync scp sed seq sleep sort stat tail tar touch tr type uniq wait wc whereis which`);
+
+/** Clients of other databases. The SQL that they are given writes no file of Hive's. */
+const OTHER_DATABASE = nameList("mysql mariadb psql sqlplus sqlite3 sqlcmd clickhouse-client sqoop");
+
+/** Mailers, and the usual names of logging functions in a library that is not read. */
+const SENDS_MESSAGE =
+  /^(?:mailx?|sendmail|mutt|logger|_?(?:(?:log|print|echo)_?)?(?:log|info|warn|warning|err|error|debug|msg|message|fatal|die))$/i;
+
+/** Programs that run the command which follows them: their options that take a value, and their own operands. */
+const LAUNCHERS = new Map<string, { takesValue?: RegExp; operands?: number }>([
+  ["sudo", { takesValue: /^-[A-Za-z]*[ugCDp]$|^--(?:user|group)$/ }],
+  ["env", { takesValue: /^-[uC]$/ }],
+  ["nice", { takesValue: /^-n$/ }],
+  ["ionice", { takesValue: /^-[cn]$/ }],
+  ["time", { takesValue: /^-[fo]$/ }],
+  ["exec", { takesValue: /^-a$/ }],
+  ["timeout", { takesValue: /^-[sk]$/, operands: 1 }],
+  ["flock", { takesValue: /^-[wE]$/, operands: 1 }],
+  ["kerberos-run-command", { operands: 1 }],
+  ...["nohup", "setsid", "stdbuf", "command", "builtin"].map((name) => [name, {}] as const),
+]);
+
+export const programName = (word?: Traced): string => word?.text.slice(word.text.lastIndexOf("/") + 1) ?? "";
+
+/** The command without any `sudo`, `timeout 2h` and the like in front of it. */
+export function withoutLaunchers(words: Traced[]): Traced[] {
+  let start = 0;
+  for (let launcher = LAUNCHERS.get(programName(words[0])); launcher; ) {
+    let at = start + 1;
+    for (; /^-|^\w+=/.test(words[at]?.text ?? ""); at++) if (launcher.takesValue?.test(words[at]?.text ?? "")) at++;
+    // `command -v hive` only looks the program up.
+    if (programName(words[start]) === "command" && /^-[vV]$/.test(words[start + 1]?.text ?? "")) return [];
+    at += launcher.operands ?? 0;
+    if (at >= words.length) break;
+    start = at;
+    launcher = LAUNCHERS.get(programName(words[start]));
+  }
+  return words.slice(start);
+}
+
+export type ProgramKind = "inert" | "other-database" | "message" | "unknown";
+
+export function kindOf([program, ...args]: Traced[]): ProgramKind {
+  const name = programName(program);
+  const runsCode =
+    (name === "awk" && args.some(({ text }) => /system|\|/.test(text))) ||
+    (name === "hadoop" && args[0]?.text === "jar");
+  if (INERT.test(name) && !runsCode) return "inert";
+  if (OTHER_DATABASE.test(name)) return "other-database";
+  return SENDS_MESSAGE.test(name) ? "message" : "unknown";
+}
+
+/** The operands that the command overwrites, other than through a redirection. */
+export function filesEditedBy([program, ...args]: Traced[]): Traced[] {
+  const name = programName(program);
+  const operands = args.filter(({ text }) => !text.startsWith("-"));
+  if (/^(?:cp|mv|ln|scp|rsync)$/.test(name)) return operands.slice(-1);
+  const isInPlace = /^(?:sed|perl)$/.test(name) && args.some(({ text }) => /^-[a-zA-Z]*i|^--in-place/.test(text));
+  return isInPlace ? operands.slice(1) : [];
+}

@@ -1,0 +1,73 @@
+// A command that is neither a function nor a builtin: a client, whose call is kept, or a program that is not understood.
+
+import type { Traced } from "../../../sql/traced.js";
+import { unknownNames } from "../placeholders.js";
+import { type CommandLine, readCommandLine } from "./client.js";
+import { type Status, SUCCESS } from "./flow.js";
+import { holdsWrite } from "./mentions.js";
+import { filesEditedBy, kindOf, programName } from "./programs.js";
+import type { Shell } from "./shell.js";
+import { type Input, type Piece, textsIn } from "./streams.js";
+
+const STEERS_THE_JOB = /(?:^|\s)(?:-[efi]|--?(?:hive)?conf|--hivevar|--database|--num-executors|--executor-cores)\b/;
+
+export function runProgram(words: Traced[], place: Traced, shell: Shell): Status {
+  const { streams, account, folder } = shell;
+  const commandLine = readCommandLine(words);
+  if (commandLine) {
+    callClient(commandLine, place, shell);
+    streams.print([{ madeFrom: [] }]);
+    return SUCCESS;
+  }
+  const args = words.slice(1).map(({ text }) => text);
+  const files = args.map((path) => streams.readFile(path, folder));
+  const inputs = [...(streams.stdin.wasRead ? [] : [streams.stdin.pieces]), ...files].flatMap(textsIn);
+  account.handOver(words, inputs, place);
+  // A filter passes on what it is given, in a form that is not worked out.
+  const output: Piece[] = [{ madeFrom: kindOf(words) === "inert" ? inputs : [] }];
+  const isCopy = /^(?:cp|mv)$/.test(programName(words[0])) && args.length === 2;
+  for (const { text } of filesEditedBy(words)) streams.writeFile(text, (isCopy && files[0]) || output);
+  streams.print(output);
+  return undefined;
+}
+
+function callClient({ initFiles, inputs, others, ...rest }: CommandLine, place: Traced, shell: Shell): void {
+  const { streams, account, variables, flow, folder } = shell;
+  if (others.some((text) => /^--(?:version|help)$/.test(text))) return;
+  const contentsOf = (input: Input): Piece[] => {
+    if ("sql" in input) return [input];
+    if (input.path !== "/dev/stdin") return streams.readFile(input.path, folder);
+    streams.stdin.wasRead = true;
+    return streams.stdin.pieces;
+  };
+  const own = (inputs.length > 0 ? inputs : [{ path: "/dev/stdin" }]).flatMap(contentsOf);
+  const pieces = [...initFiles.flatMap((path) => contentsOf({ path })), ...own];
+  const known = pieces.filter((piece) => "sql" in piece || "path" in piece);
+  const line = account.lineOf(place);
+  const hidesWrite = (text: string): boolean => variables.possibleTexts(text).slice(1).some(holdsWrite);
+
+  if (own.length === 0 || known.length < pieces.length) {
+    for (const text of textsIn(pieces)) account.noteUnreadFile(text);
+    account.refuse(
+      line,
+      "The SQL of this call cannot be found, or a program makes or edits it. Pass it with -e or -f, and its values with --hivevar.",
+    );
+  } else if (textsIn(known).some(hidesWrite) || others.some((text) => holdsWrite(text) || hidesWrite(text))) {
+    account.refuse(
+      line,
+      "Which write this call sends depends on what only a run can tell. Give each write a call of its own, with -e or -f.",
+    );
+  } else {
+    const { arms } = flow;
+    const mayBeRepeat = shell.openLoops.repeating > 0 || arms.some(({ likelihood }) => likelihood === "on-failure");
+    account.addCall({ ...rest, inputs: known, line, arms }, mayBeRepeat);
+  }
+  // Options that the wrapper chooses by an unknown test have to be known before the call can be measured.
+  for (const text of others.filter((other) =>
+    variables
+      .possibleTexts(other)
+      .slice(1)
+      .some((part) => STEERS_THE_JOB.test(part)),
+  ))
+    for (const name of unknownNames(text)) account.missing.add(name);
+}

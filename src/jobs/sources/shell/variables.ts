@@ -1,0 +1,139 @@
+import type { Traced } from "../../../sql/traced.js";
+import { lookUp, unknownNames, unknownValue } from "../placeholders.js";
+import { holdsWrite } from "./mentions.js";
+
+/** A plain variable is a list of one. The current arguments are under `@`. */
+export type Values = Map<string, Traced[]>;
+
+/** The last item of an argument list may stand for any number of the script's own arguments, after so many shifts. */
+const REST_OF_ARGUMENTS = /^\$\{\?@(\d*|_after_shift)\}$/;
+
+export const isRestOfArguments = ({ text }: Traced): boolean => REST_OF_ARGUMENTS.test(text);
+
+/** New text that stands where `place` does in the author's file. */
+export const textAt = (place: Traced, text: string): Traced =>
+  place.standIn({ start: 0, end: place.text.length, text });
+
+/** A wrapper's variables. A value that only a run could tell is a placeholder, which remembers what it was made from. */
+export class ShellVariables {
+  values: Values = new Map();
+  readonly exported = new Set<string>();
+  /** What a placeholder for an exit status holds when every call of a client succeeds. */
+  readonly expected = new Map<string, string>();
+  private readonly ingredients = new Map<string, Set<string>>();
+  /** For each function that is running, the values that its local variables hide. */
+  private readonly hidden: Map<string, Traced[] | undefined>[] = [];
+
+  constructor(
+    private readonly vars: Record<string, string>,
+    private readonly charge: (work: number) => void,
+  ) {}
+
+  /** Sets what `$?` is expected to be. */
+  expectStatus(ok: boolean | undefined): void {
+    if (ok === undefined) this.expected.delete("?");
+    else this.expected.set("?", ok ? "0" : "1");
+  }
+
+  isGiven(name: string): boolean {
+    return lookUp(this.vars, name) !== undefined;
+  }
+
+  /** The value from `vars`, or else a placeholder that asks for it. `vars` cannot replace the wrapper's own write. */
+  ask(name: string, place: Traced, madeFrom: string[] = []): Traced {
+    const texts = this.remember(name, madeFrom);
+    return textAt(place, (texts.some(holdsWrite) ? undefined : lookUp(this.vars, name)) ?? unknownValue(name));
+  }
+
+  remember(name: string, madeFrom: string[]): string[] {
+    const texts = madeFrom.flatMap((text) => this.possibleTexts(text));
+    const [key = ""] = unknownNames(unknownValue(name));
+    const known = this.ingredients.get(key) ?? new Set();
+    for (const text of texts) known.add(text);
+    this.ingredients.set(key, known);
+    return texts;
+  }
+
+  /** The text, and all that its placeholders may hold parts of. */
+  possibleTexts(text: string): string[] {
+    const texts = [text, ...new Set(unknownNames(text).flatMap((name) => [...(this.ingredients.get(name) ?? [])]))];
+    for (const { length } of texts) this.charge(length + 1);
+    return texts;
+  }
+
+  textsOf(name: string): string[] {
+    return this.values.get(name)?.map(({ text }) => text) ?? [];
+  }
+
+  /** Replaces a value that something has changed in a way that is not worked out. */
+  forget(name: string, place: Traced, madeFrom: string[] = []): void {
+    this.values.set(name, [this.ask(name, place, madeFrom)]);
+  }
+
+  /** The arguments after the first `count`. */
+  argumentsAfter(count: number): Traced[] {
+    const args = this.values.get("@") ?? [];
+    const last = args.at(-1);
+    const shifts = REST_OF_ARGUMENTS.exec(last?.text ?? "")?.[1];
+    if (!last || shifts === undefined || count < args.length) return args.slice(count);
+    const total = Number(shifts) + count - (args.length - 1);
+    return [Number.isNaN(total) ? last : textAt(last, unknownValue(`@${total || ""}`))];
+  }
+
+  /** `$1` and its kin. The script's own are asked for by the position that they had before any `shift`. */
+  argument(position: number, place: Traced): { value: Traced; askedAs?: string } {
+    const [value = textAt(place, "")] = this.argumentsAfter(position - 1);
+    const shifts = REST_OF_ARGUMENTS.exec(value.text)?.[1];
+    if (shifts === undefined) return { value };
+    const askedAs = Number.isNaN(Number(shifts)) ? `${position}${shifts}` : String(Number(shifts) + 1);
+    return { value: this.ask(askedAs, place, [value.text]), askedAs };
+  }
+
+  unknownArguments(place: Traced, madeFrom: string[]): Traced[] {
+    this.remember("@_after_shift", madeFrom);
+    return [textAt(place, unknownValue("@_after_shift"))];
+  }
+
+  /** The values after several ways through the wrapper meet. A variable on which they differ is asked for. */
+  merge(ways: Values[], place: Traced): Values {
+    const merged: Values = new Map(ways[0]);
+    for (const name of new Set(ways.flatMap((way) => [...way.keys()]))) {
+      const lists = ways.map((way) => way.get(name));
+      this.charge(lists.length);
+      if (lists.every((list) => isSameList(list, lists[0]))) continue;
+      const texts = lists.flatMap((list) => list?.map(({ text }) => text) ?? []);
+      merged.set(name, name === "@" ? this.unknownArguments(place, texts) : [this.ask(name, place, texts)]);
+    }
+    return merged;
+  }
+
+  copy(): Values {
+    this.charge(this.values.size);
+    return new Map(this.values);
+  }
+
+  /** Variables that `run` makes local get their old values back afterwards. */
+  scoped(run: () => void): void {
+    this.hidden.push(new Map());
+    run();
+    for (const [name, value] of this.hidden.pop() ?? []) {
+      if (value) this.values.set(name, value);
+      else this.values.delete(name);
+    }
+  }
+
+  get hasScope(): boolean {
+    return this.hidden.length > 0;
+  }
+
+  makeLocal(name: string): void {
+    const hidden = this.hidden.at(-1);
+    if (hidden && !hidden.has(name)) hidden.set(name, this.values.get(name));
+  }
+}
+
+const isSameList = (a?: Traced[], b?: Traced[]): boolean =>
+  a === b || (a?.length === b?.length && !!a?.every(({ text }, index) => text === b?.[index]?.text));
+
+export const areSameValues = (a: Values, b: Values): boolean =>
+  a.size === b.size && [...a].every(([name, list]) => isSameList(list, b.get(name)));

@@ -1,0 +1,102 @@
+import { CheckError, type Problem } from "../../errors.js";
+import type { Allowances, Statement } from "../../model/statement.js";
+import { checkAllowed } from "../../sql/allow/check.js";
+import { Refusal } from "../../sql/grammar/cursor.js";
+import { runOn } from "../../sql/grammar/run-on.js";
+import { checkSize, LimitError } from "../../sql/limits.js";
+import { analyse } from "../../sql/parse.js";
+import { splitTraced } from "../../sql/split.js";
+import { Traced } from "../../sql/traced.js";
+import type { Document } from "./document.js";
+import { lastUses, shortName, unresolvedNames, Variables } from "./variables.js";
+
+/** What became of one statement. With `missing` names, `statement` is only good for showing. */
+export type Entry = { text: string; statement?: Statement; problem?: Problem; missing: string[] };
+
+/** Where SQL is written. `namedOn` is the job's line that brings in another file, or 0 if the config does. */
+export type Place = Pick<Document, "path" | "lineAt"> & { namedOn?: number };
+
+/** DolphinScheduler's and DataWorks' dates. They stand in strings, where Hive would take them as they are. */
+const BRACKET_DATE = /\$\[(?:yyyy|add_months|HH)[^\]\n]{0,40}\]/;
+
+/** Follows one Hive session through its statements: its variables, and its current database. */
+export class StatementReader {
+  readonly variables: Variables;
+  private size = 0;
+
+  constructor(
+    private database: string,
+    vars: Record<string, string>,
+    private readonly allow: Allowances,
+  ) {
+    this.variables = new Variables(vars);
+  }
+
+  *read(code: Traced, place: Place): Generator<Entry> {
+    let uses: Map<string, number> | undefined;
+    for (const piece of splitTraced(code)) {
+      const isUsedLater = (key: string): boolean => {
+        uses ??= lastUses(code.text);
+        // An init file's variables are for the jobs that it starts.
+        return place.namedOn === 0 || (uses.get(shortName(key)) ?? 0) >= piece.end;
+      };
+      const entry = this.readOne(piece.code, place, isUsedLater);
+      if (entry?.statement) entry.statement.span = code.sourceSpan(piece.start, piece.end);
+      if (entry) yield entry;
+    }
+  }
+
+  /** A statement that stands for a setting in the config, or for an option on a wrapper's command line. */
+  readImplied(text: string, line: number): Entry | undefined {
+    return this.readOne(Traced.ofFile(text), { path: "", lineAt: () => line }, () => true);
+  }
+
+  private readOne(written: Traced, place: Place, isUsedLater: (key: string) => boolean): Entry | undefined {
+    const entry: Entry = { text: written.text, missing: [] };
+    let code = written;
+    const ownLine = (offset: number): number => place.lineAt(code.sourceOffset(offset));
+    try {
+      const expanded = this.expand(written);
+      if (!expanded) return undefined;
+      code = expanded;
+      entry.text = code.text;
+      entry.missing = unresolvedNames(code.text);
+      if (entry.missing.length === 0) refuseLeftovers(code.text);
+      const { statement, notes } = analyse(code.text, this.database, (offset) => place.namedOn ?? ownLine(offset));
+      if (place.namedOn !== undefined) statement.origin = { path: place.path, line: ownLine(0) };
+      this.database = statement.database;
+      if (statement.form === "set") this.variables.set(statement.key, statement.value);
+      if (statement.form === "set" && notes.heldWrite && !isUsedLater(statement.key)) throw runOn(notes.heldWrite);
+      checkAllowed(statement, this.allow, notes.uses);
+      entry.statement = statement;
+    } catch (error) {
+      if (!(error instanceof CheckError) || error instanceof LimitError) throw error;
+      const offset = error instanceof Refusal ? error.offset : 0;
+      // The fault may be no more than the gap that a missing value leaves.
+      const followsFromGap = entry.missing.length > 0 && error instanceof Refusal && error.syntax;
+      if (!followsFromGap) entry.problem = problemAt(error, place, ownLine(offset));
+    }
+    return entry;
+  }
+
+  /** Nothing is returned if nothing is left of the statement. */
+  private expand(written: Traced): Traced | undefined {
+    const expanded = this.variables.expand(written);
+    this.size += expanded.text.length;
+    checkSize(this.size, "The expanded job");
+    if (expanded === written) return written;
+    const [first, second] = splitTraced(expanded);
+    if (second) throw new Refusal("A variable's value holds a second statement. Remove its semicolon.", 0);
+    return first?.code;
+  }
+}
+
+function problemAt({ code, message }: CheckError, { path, namedOn }: Place, line: number): Problem {
+  if (namedOn !== undefined) return { code, reason: `${path}, line ${line}: ${message}`, line: namedOn || undefined };
+  return line === 0 ? { code, reason: `In settings: ${message}` } : { code, reason: `Line ${line}: ${message}`, line };
+}
+
+function refuseLeftovers(text: string): void {
+  const leftover = BRACKET_DATE.exec(text) ?? /\$\{[^}\n]{0,40}\}?/.exec(text);
+  if (leftover) throw new Refusal(`${leftover[0]} is no Hive variable. Give its value under replace.`, leftover.index);
+}

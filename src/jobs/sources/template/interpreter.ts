@@ -1,0 +1,148 @@
+import { checkNesting, checkSize, LimitError } from "../../../sql/limits.js";
+import { lookUp, unknownValue } from "../placeholders.js";
+import { dateFilter, dateMember, dateName, followsFromRunDate, type Keywords, MACROS, shift } from "./airflow.js";
+import { BoundedInterpreter } from "./bounded.js";
+import { SLOW_STEP, STEP } from "./growth.js";
+import { Environment, type Node, type Value } from "./library.js";
+
+export type TemplateInputs = { vars: Record<string, string>; runDate?: string };
+
+const CONSTANTS = { true: true, false: false, none: null, True: true, False: false, None: null };
+
+/**
+ * Walks a template's syntax tree; no JavaScript is generated or reached. Adds Airflow's names, and a
+ * list of the names that have no value.
+ */
+export class AirflowInterpreter extends BoundedInterpreter {
+  readonly missing = new Set<string>();
+  private misses = 0;
+  private lastMissing = "";
+  private readonly optional = new WeakSet<Node>();
+  private readonly callees = new WeakSet<Node>();
+
+  constructor(private readonly inputs: TemplateInputs) {
+    const globals = new Environment();
+    for (const [name, value] of Object.entries({ ...CONSTANTS, range })) globals.set(name, value);
+    super(globals);
+  }
+
+  override evaluate(node: Node | undefined, scope: Environment): Value {
+    const missesBefore = this.misses;
+    try {
+      const result = super.evaluate(node, scope);
+      if (node?.type === "MemberExpression" && result.type === "UndefinedValue" && !this.optional.has(node)) {
+        throw new Error(`${pathOf(node) ?? node.property?.value} is not known`);
+      }
+      return result;
+    } catch (error) {
+      if (error instanceof LimitError) throw error;
+      this.charge(SLOW_STEP);
+      // A failure that follows from a missing name must not hide the other missing names.
+      if (this.misses === missesBefore || node?.type === "Program") throw error;
+      return wrap(unknownValue(this.lastMissing));
+    }
+  }
+
+  protected intercept(node: Node, scope: Environment): Value | undefined {
+    if (node.callee) this.callees.add(node.callee);
+    const guard = node.type === "TestExpression" ? node.test : (node.filter?.callee ?? node.filter);
+    if (node.operand && /^(?:default|defined|undefined)$/.test(String(guard?.value))) this.optional.add(node.operand);
+    if (node.left && node.right?.callee && pathOf(node.right.callee) === "macros.timedelta") {
+      const span = Number(this.evaluate(node.right, scope).value);
+      return wrap(shift(String(this.evaluate(node.left, scope).value), node.operator?.value === "-" ? -span : span));
+    }
+    const filter = node.filter && dateFilter(String(node.filter.value));
+    if (filter || node.type === "CallExpression") this.charge(SLOW_STEP / 2);
+    if (filter) return wrap(filter(String(this.evaluate(node.operand, scope).value)));
+    const path = pathOf(node);
+    const isOutside = path !== undefined && scope.lookupVariable(path.replace(/\..*/s, "")).type === "UndefinedValue";
+    const outside = isOutside ? this.outsideName(path, node) : undefined;
+    return outside ?? (node.type === "MemberExpression" ? this.member(node, scope) : undefined);
+  }
+
+  /** A name that the template does not define. Nothing is returned for a method or field of some other value. */
+  private outsideName(path: string, node: Node): Value | undefined {
+    if (MACROS.has(path)) return wrap(MACROS.get(path));
+    if (/^(?:ti|task_instance)\.xcom_pull$/.test(path))
+      return wrap((...args: unknown[]) => this.require(xcomName(args)));
+    if (/^(?:params|var\.value|dag_run\.conf)\.get$/.test(path)) {
+      const holder = path.slice(0, -".get".length);
+      return wrap(
+        (key: string, fallback?: unknown) =>
+          this.find(`${holder}.${key}`) ?? fallback ?? this.require(`${holder}.${key}`),
+      );
+    }
+    const isCalled = this.callees.has(node);
+    if (isCalled && (!node.object || path.startsWith("macros."))) throw new Error(`${path}() is not known`);
+    if (
+      isCalled ||
+      (node.object && this.find(path) === undefined && this.find(pathOf(node.object) ?? "") !== undefined)
+    ) {
+      return undefined;
+    }
+    if (followsFromRunDate(path)) this.charge(SLOW_STEP);
+    return wrap(this.optional.has(node) ? this.find(path) : this.require(path));
+  }
+
+  private member(node: Node, scope: Environment): Value | undefined {
+    const name = String(node.property?.value);
+    if (node.computed || dateMember("2000-01-01", name) === undefined) return undefined;
+    this.charge(2 * SLOW_STEP);
+    const { value } = this.evaluate(node.object, scope);
+    const member = typeof value === "string" ? dateMember(value, name) : undefined;
+    return member === undefined ? undefined : wrap(member);
+  }
+
+  private find(path: string): unknown {
+    const short = path.replace(/^(?:params|var\.value|dag_run\.conf)\./, "");
+    const text = lookUp(this.inputs.vars, path, short) ?? dateName(path, this.inputs.runDate);
+    return text === undefined ? undefined : typed(text);
+  }
+
+  private require(path: string): unknown {
+    const value = this.find(path);
+    if (value !== undefined) return value;
+    this.charge(SLOW_STEP / 2);
+    this.misses++;
+    this.missing.add(path);
+    this.lastMissing = path;
+    return unknownValue(path);
+  }
+}
+
+/** Every value in `vars` is text, but a condition needs a boolean and a loop a list. */
+function typed(text: string): unknown {
+  try {
+    return /^(?:true$|false$|\[)/.test(text) ? JSON.parse(text) : text;
+  } catch {
+    return text;
+  }
+}
+
+function wrap(value: unknown): Value {
+  return new Environment().set("value", value);
+}
+
+/** `a.b` and `a["b"]` as the text `a.b`. */
+function pathOf(node: Node): string | undefined {
+  const names: unknown[] = [];
+  let at = node;
+  for (; at.object && at.property?.type === (at.computed ? "StringLiteral" : "Identifier"); at = at.object) {
+    checkNesting(names.unshift(at.property.value), "The template");
+  }
+  return at.type === "Identifier" ? [at.value, ...names].join(".") : undefined;
+}
+
+function xcomName(args: unknown[]): string {
+  const keywords: Keywords = args.at(-1) instanceof Map ? (args.pop() as Keywords) : new Map();
+  const parts = [keywords.get("task_ids")?.value ?? args[0], keywords.get("key")?.value ?? args[2]];
+  return ["xcom", ...parts.filter((part) => typeof part === "string")].join(".");
+}
+
+function range(first: number, second?: number, step = 1): number[] {
+  const [start, stop] = second === undefined ? [0, Number(first)] : [Number(first), Number(second)];
+  const length = Math.ceil((stop - start) / step);
+  if (Number.isNaN(length)) throw new Error("range() takes numbers");
+  checkSize(length * STEP, "The expanded template");
+  return Array.from({ length }, (_, index) => start + index * step);
+}

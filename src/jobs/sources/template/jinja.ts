@@ -1,0 +1,66 @@
+import { CheckError } from "../../../errors.js";
+import { checkNesting, checkSize } from "../../../sql/limits.js";
+import type { Stretch, Traced } from "../../../sql/traced.js";
+import { AirflowInterpreter, type TemplateInputs } from "./interpreter.js";
+import { parse, type Token, tokenize } from "./library.js";
+
+type Range = { start: number; end: number };
+
+const CLOSERS: Record<string, string> = { CloseExpression: "}}", CloseStatement: "%}", Comment: "#}" };
+/** No decoded file holds a zero. */
+const MARK = "\0";
+
+export function renderJinja(template: Traced, inputs: TemplateInputs): { code: Traced; missing: string[] } {
+  const interpreter = new AirflowInterpreter(inputs);
+  try {
+    const tokens = tokenize(template.text);
+    const literals = markLiterals(tokens, template.text);
+    const output = String(interpreter.run(parse(tokens)).value);
+    return { code: restoreLiterals(output, literals, template), missing: [...interpreter.missing] };
+  } catch (error) {
+    if (error instanceof CheckError) throw error;
+    // The library's parser has no limit of its own, and so overflows the stack.
+    if (/call stack/.test(String(error))) checkNesting(Infinity, "The template");
+    if (/Invalid string length/.test(String(error))) checkSize(Infinity, "The expanded template");
+    if (interpreter.missing.size > 0) return { code: template.slice(0, 0), missing: [...interpreter.missing] };
+    const cause = (error as Error).message.replace(/\.$/, "");
+    throw new CheckError("variable", `The Jinja template fails: ${cause}. Correct it, or map the tag under replace.`);
+  }
+}
+
+/** Swaps the author's own text for numbered marks, so that it can be found again in the output. */
+function markLiterals(tokens: Token[], text: string): Range[] {
+  const literals: Range[] = [];
+  let at = 0;
+  let captures = 0;
+  for (const [index, token] of tokens.entries()) {
+    const closer = CLOSERS[token.type];
+    if (closer) at = Math.max(at, text.indexOf(closer, at) + closer.length);
+    if (token.type === "OpenStatement") captures += captureChange(tokens, index);
+    if (token.type !== "Text") continue;
+    const start = text.indexOf(token.value, at);
+    if (start < 0) break;
+    at = start + token.value.length;
+    if (captures === 0) token.value = `${MARK}${literals.push({ start, end: at }) - 1}${MARK}`;
+  }
+  return literals;
+}
+
+/** The text of these blocks becomes a value that the template can inspect, so it has to stay as it is. */
+function captureChange(tokens: Token[], open: number): number {
+  const tag = tokens[open + 1]?.value ?? "";
+  if (/^end(?:macro|call|filter|set)$/.test(tag)) return -1;
+  return /^(?:macro|call|filter)$/.test(tag) || (tag === "set" && tokens[open + 3]?.type === "CloseStatement") ? 1 : 0;
+}
+
+function restoreLiterals(output: string, literals: Range[], template: Traced): Traced {
+  const chunks = output.split(MARK);
+  const literalAt = (index: number): Range | undefined => literals[Number(chunks[index] ?? Number.NaN)];
+  const lastEnd = template.text.trimEnd().length;
+  const stretchAt = (text: string, index: number): Stretch | never[] => {
+    const literal = index % 2 === 1 ? literalAt(index) : undefined;
+    if (literal || text === "") return literal ?? [];
+    return { start: literalAt(index - 1)?.end ?? 0, end: literalAt(index + 1)?.start ?? lastEnd, text };
+  };
+  return template.assemble(chunks.flatMap(stretchAt));
+}

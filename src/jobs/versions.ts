@@ -1,0 +1,62 @@
+import { isDeepStrictEqual } from "node:util";
+import { isJob, type JobSettings, settingsFor } from "../config/jobs.js";
+import type { Side } from "./repository.js";
+import type { Comparison } from "./selection/comparison.js";
+
+/** A job on one side, with the variables of one case. Nothing of it has been read yet. */
+export type Version = { side: Side; path: string; settings: JobSettings };
+
+/** One case of a job, and the base's version of it. */
+export type Pair = { case?: string; head: Version; base?: Version };
+
+type Vars = JobSettings["vars"];
+
+/** Where the job was in the base. Undefined if it is new, as is a file that moves in from outside `jobs`. */
+export function basePathOf(path: string, { base, basePaths }: Comparison): string | undefined {
+  if (!basePaths.has(path)) return path;
+  const basePath = basePaths.get(path);
+  return basePath === path || (basePath !== undefined && isJob(base, basePath)) ? basePath : undefined;
+}
+
+export function pairsOf(path: string, head: Side, overrides: Vars, comparison?: Comparison): Pair[] {
+  // A job that was renamed out of `jobs` has no settings under its new name.
+  const former = comparison && !isJob(head, path) ? basePathOf(path, comparison) : undefined;
+  const settings = settingsFor(head, former ?? path);
+  const base = comparison && baseVersion({ side: head, path, settings }, comparison);
+  const [cases, baseCases] = [settings.cases ?? [{}], base?.settings.cases ?? [{}]];
+  return cases.map((vars, index) => {
+    const baseVars = baseCase(cases, baseCases, index);
+    return {
+      case: settings.cases && labelOf(vars),
+      head: withVars({ side: head, path, settings }, { ...vars, ...overrides }),
+      base: base && baseVars && withVars(base, { ...baseVars, ...overrides }),
+    };
+  });
+}
+
+function baseVersion(head: Version, comparison: Comparison): Version | undefined {
+  const path = basePathOf(head.path, comparison);
+  if (path === undefined) return undefined;
+  // A file that this change only starts to list has no settings of its own in the base.
+  const newlyListed = !isJob(comparison.base, path) && isJob(head.side, head.path);
+  return { side: comparison.base, path, settings: newlyListed ? head.settings : settingsFor(comparison.base, path) };
+}
+
+/** The case with the same variables or, for an edited one, the case that stood in its place. */
+function baseCase(cases: Vars[], baseCases: Vars[], index: number): Vars | undefined {
+  const inPlace = baseCases[index];
+  if (isDeepStrictEqual(inPlace, cases[index])) return inPlace;
+  const same = baseCases.find((vars) => isDeepStrictEqual(vars, cases[index]));
+  return same ?? (cases.some((vars) => isDeepStrictEqual(vars, inPlace)) ? undefined : inPlace);
+}
+
+function withVars(version: Version, vars: Vars): Version {
+  return { ...version, settings: { ...version.settings, vars: { ...version.settings.vars, ...vars } } };
+}
+
+function labelOf(vars: Vars): string {
+  const pairs = Object.entries(vars).map(
+    ([name, value]) => `${name}=${typeof value === "string" ? value : value.partitionOf}`,
+  );
+  return pairs.join(", ");
+}

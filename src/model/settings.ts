@@ -1,0 +1,16 @@
+export type Settings = Readonly<Record<string, string>>;
+
+export type Overrides = Record<string, string | number | boolean>;
+
+export const withOverrides = (settings: Settings, overrides: Overrides): Settings => ({
+  ...settings,
+  ...Object.fromEntries(Object.entries(overrides).map(([key, value]) => [key, String(value)])),
+});
+
+export const isOn = (settings: Settings, key: string): boolean => settings[key]?.toLowerCase() === "true";
+
+/** Hive takes `256Mb` for some sizes, and reads it as a power of two. */
+export function numberOf(settings: Settings, key: string): number {
+  const [, digits, unit] = /^\s*(-?[\d.]+)\s*([kmgt]?)/i.exec(settings[key] ?? "") ?? [];
+  return Number(digits) * 1024 ** (unit ? "kmgt".indexOf(unit.toLowerCase()) + 1 : 0);
+}

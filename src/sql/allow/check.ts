@@ -1,0 +1,71 @@
+import type { Allowances, Statement } from "../../model/statement.js";
+import { Refusal } from "../grammar/cursor.js";
+import type { Use } from "../grammar/notes.js";
+import { analyse } from "../parse.js";
+import { nameList, namePattern } from "./allowances.js";
+import { isAllowedClass, isAllowedFileFormat } from "./classes.js";
+import { isAllowedProperty, isAllowedSerdeProperty, isBookkeepingProperty } from "./properties.js";
+import { whySettingIsRefused } from "./settings.js";
+import { NAMES_A_PLACE } from "./table-formats.js";
+
+/** Built-in functions that run code or SQL of the caller's choice, or read the server's files. */
+const RUNS_CODE = nameList(
+  "reflect reflect2 try_reflect java_method in_file get_splits get_llap_splits get_sql_schema",
+);
+
+/** Throws unless the allow-lists permit all that the statement uses. */
+export function checkAllowed(
+  statement: Statement,
+  allow: Allowances,
+  uses: Use[] = analyse(statement.text, statement.database).notes.uses,
+): void {
+  const settingReason = statement.form === "set" && whySettingIsRefused(statement.key, statement.value, allow);
+  if (settingReason) throw new Refusal(settingReason, 0);
+  for (const use of uses) {
+    const reason = whyRefused(use, allow);
+    if (reason) throw new Refusal(reason, use.offset);
+  }
+}
+
+function whyRefused({ kind, name }: Use, allow: Allowances): string | undefined {
+  const unless = (allowed: boolean, what: string, list: keyof Allowances): string | undefined =>
+    allowed
+      ? undefined
+      : `${what} is not on the allow-list. If it is safe, add it to allow.${list} on the base branch.`;
+  const customFunction = (): string | undefined =>
+    unless(namePattern(allow.functions, "i").test(name), `The custom function ${name}`, "functions");
+  if (kind.endsWith("property") && NAMES_A_PLACE.test(name))
+    return `The property ${name} can point a scratch table at production. Move this statement to another job, or waive this one.`;
+  switch (kind) {
+    case "call":
+      if (name.includes(".")) return customFunction();
+      // A `*` that was meant for a team's own functions must not let these in.
+      if (!RUNS_CODE.test(name.trim()) || allow.functions.some((entry) => entry.toLowerCase() === name))
+        return undefined;
+      return `${name}() can run any code or read files on the cluster. If that is safe, add its name to allow.functions on the base branch.`;
+    case "function":
+      return customFunction();
+    case "resource":
+      // `..` would lead out of an allowed folder.
+      return unless(
+        namePattern(allow.resources).test(name) && !/\.\.|%2e/i.test(name),
+        `The jar or file ${name}`,
+        "resources",
+      );
+    case "transform":
+      if (allow.transform) return undefined;
+      return "TRANSFORM runs a script on the cluster. If that is safe, set allow.transform on the base branch.";
+    case "class":
+      return unless(isAllowedClass(name, allow), `The class ${name}`, "serdes");
+    case "format":
+      return unless(isAllowedFileFormat(name, allow), `The file format ${name}`, "serdes");
+    case "property":
+      return unless(
+        isAllowedProperty(name, allow) || isBookkeepingProperty(name),
+        `The property ${name}`,
+        "properties",
+      );
+    case "serde-property":
+      return unless(isAllowedSerdeProperty(name, allow), `The serde property ${name}`, "properties");
+  }
+}

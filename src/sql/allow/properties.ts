@@ -1,0 +1,54 @@
+import type { Allowances } from "../../model/statement.js";
+import { nameList, namePattern } from "./allowances.js";
+import {
+  DELTA_PROPERTIES,
+  HUDI_PROPERTIES,
+  ICEBERG_PROPERTIES,
+  NAMES_A_PLACE,
+  SPARK_OPTIONS,
+} from "./table-formats.js";
+
+const FORMAT_OPTIONS = `
+  field.delim line.delim collection.delim colelction.delim mapkey.delim escape.delim quote.delim
+  serialization.format serialization.null.format serialization.encoding serialization.escape.crlf
+  serialization.last.column.takes.rest serialization.extend.nesting.levels timestamp.formats
+  separatorChar quoteChar escapeChar input.regex input.regex.case.insensitive output.format.string
+  skip.header.line.count skip.footer.line.count ignore.malformed.json case.insensitive avro.schema.literal
+  avro.output.codec orc.compress orc.compression orc.compress.size orc.compression.strategy orc.stripe.size
+  orc.block.size orc.block.padding orc.row.index.stride orc.create.index orc.bloom.filter.* orc.encoding.strategy
+  orc.dictionary.key.threshold orc.write.format orc.force.positional.evolution parquet.compression parquet.compress
+  parquet.block.size parquet.page.size parquet.dictionary.page.size parquet.enable.dictionary
+  parquet.column.index.access parquet.writer.version parquet.bloom.filter.* ${SPARK_OPTIONS} ${HUDI_PROPERTIES}`;
+
+const SERDE_PROPERTIES = new RegExp(nameList(FORMAT_OPTIONS), "i");
+const TABLE_PROPERTIES = new RegExp(
+  nameList(`${FORMAT_OPTIONS} comment bucketing_version transactional transactional_properties immutable
+    ${ICEBERG_PROPERTIES} ${DELTA_PROPERTIES}`),
+  "i",
+);
+
+/** Harmless in an author's DDL, often pasted from SHOW CREATE TABLE, but no part of a table's layout. */
+const BOOKKEEPING = new RegExp(
+  nameList(`
+    external external.table.purge translated_to_external auto.purge discover.partitions no_auto_compaction
+    transient_lastDdlTime last_modified_by last_modified_time numFiles numRows numPartitions rawDataSize totalSize
+    numFilesErasureCoded column_stats_accurate author creator owner created_at created_by create_time description
+    compactorthreshold.hive.compactor.delta.*.threshold`),
+  "i",
+);
+
+const isAdded = (key: string, allow: Allowances): boolean =>
+  namePattern(allow.properties).test(key) && !NAMES_A_PLACE.test(key);
+
+/** Whether a twin may carry this table property. None on the list names a path or a class. */
+export function isAllowedProperty(key: string, allow: Allowances): boolean {
+  return TABLE_PROPERTIES.test(key) || isAdded(key, allow);
+}
+
+export function isAllowedSerdeProperty(key: string, allow: Allowances): boolean {
+  return SERDE_PROPERTIES.test(key) || isAdded(key, allow);
+}
+
+export function isBookkeepingProperty(key: string): boolean {
+  return BOOKKEEPING.test(key);
+}

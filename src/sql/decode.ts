@@ -1,0 +1,12 @@
+import { isUtf8 } from "node:buffer";
+import { CheckError } from "../errors.js";
+import type { SourceFile } from "../model/script.js";
+
+/** The text of a file, without a byte-order mark and with `\n` for every line end. */
+export function decodeText({ path, bytes }: SourceFile): string {
+  // UTF-16 without a mark is valid UTF-8 that is full of zeros.
+  if (!isUtf8(bytes) || bytes.includes(0)) {
+    throw new CheckError("config", `${path} is not UTF-8 text. Save it as UTF-8.`);
+  }
+  return new TextDecoder().decode(bytes).replace(/\r\n?/g, "\n");
+}

@@ -1,0 +1,48 @@
+import type { Column, TableInfo } from "../model/table.js";
+import { quoteIdentifier, quoteString } from "./quote.js";
+
+/** What Hive calls the partition of a NULL or empty value. */
+export const NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__";
+
+/** The partition values in a path below a table, or in a line of SHOW PARTITIONS. */
+export function valuesInPath(path: string, columnCount?: number): string[] {
+  const decode = (text: string): string =>
+    text.replace(/%([\dA-F]{2})/gi, (_, hex: string) => String.fromCharCode(Number.parseInt(hex, 16)));
+  return path.split("/", columnCount).map((name) => decode(name.slice(name.indexOf("=") + 1)));
+}
+
+export function specOf(columns: Pick<Column, "name">[], values: string[]): string {
+  return columns.map(({ name }, index) => `${name}=${values[index]}`).join("/");
+}
+
+export function partitionClause(columns: Column[], values: string[]): string {
+  const terms = columns.map(({ name }, index) => `${quoteIdentifier(name)}=${quoteString(values[index] ?? "")}`);
+  return terms.length > 0 ? ` PARTITION (${terms.join(", ")})` : "";
+}
+
+const MOST_TERMS = 20;
+
+/** Hive's pruner takes the NULL partition's value for NULL, and its tasks may take it for that partition's name. */
+const asText = (column: string): string => `coalesce(cast(${column} AS string), '${NULL_PARTITION}')`;
+
+/** Not by `=`, since Hive 4 fails on comparing any expression with that name. */
+const isNull = (column: string): string => `instr(${asText(column)}, '${NULL_PARTITION}') = 1`;
+
+/** A condition that holds in these partitions and no other. */
+export function inPartitions(columns: Column[], partitions: string[][]): string {
+  const names = columns.map(({ name }) => quoteIdentifier(name));
+  if (names.length === 0 || partitions.length === 0) return String(partitions.length > 0);
+  if (partitions.length > MOST_TERMS) {
+    const joined = names.map(asText).join(", ");
+    return `concat_ws('\\u0001', ${joined}) IN (${partitions.map((values) => quoteString(values.join("\x01")))})`;
+  }
+  // The optimizer can reason about plain comparisons, and so drop a branch that reads nothing.
+  const term = (value: string, index: number): string =>
+    value === NULL_PARTITION ? isNull(names[index] ?? "") : `${names[index]} = ${quoteString(value)}`;
+  return `(${partitions.map((values) => values.map(term).join(" AND ")).join(" OR ")})`;
+}
+
+/** Holds for every row. In strict mode, Hive refuses a query that has no condition on a partition column. */
+export function inAnyPartition({ partitionColumns: [first] }: TableInfo): string {
+  return first ? `coalesce(length(cast(${quoteIdentifier(first.name)} AS string)), 0) >= 0` : "true";
+}

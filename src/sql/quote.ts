@@ -1,0 +1,41 @@
+import type { TableName } from "../model/statement.js";
+
+const ESCAPES: Record<string, string> = {
+  0: "\0",
+  b: "\b",
+  n: "\n",
+  r: "\r",
+  t: "\t",
+  Z: "\x1a",
+  "%": "\\%",
+  _: "\\_",
+};
+
+export function quoteIdentifier(name: string): string {
+  return `\`${name.replaceAll("`", "``")}\``;
+}
+
+/** The name that a word, or a token in backticks, stands for. */
+export function unquoteIdentifier(text: string): string {
+  return text.startsWith("`") ? text.slice(1, -1).replaceAll("``", "`") : text;
+}
+
+export function quoteTable(table: TableName): string {
+  return table.split(".").map(quoteIdentifier).join(".");
+}
+
+/** A one-line literal. The server expands `${` and strips `--` before it parses, so both are broken up. */
+export function quoteString(value: string): string {
+  const escaped = value
+    .replace(/[\\']|(?<=\$)\{|(?<=-)-/g, "\\$&")
+    .replace(/\p{Cc}/gu, (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  return `'${escaped}'`;
+}
+
+/** The value of one string token, by Hive's rules. */
+export function unquoteString(literal: string): string {
+  return literal.slice(1, -1).replace(/\\(?:u([\da-fA-F]{4})|([01][0-7]{2})|([\s\S]))/g, (_, hex, octal, other) => {
+    if (other) return ESCAPES[other] ?? other;
+    return String.fromCharCode(hex ? Number.parseInt(hex, 16) : Number.parseInt(octal, 8));
+  });
+}
