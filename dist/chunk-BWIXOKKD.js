@@ -1,4 +1,0 @@
-import { createRequire as createBundleRequire } from "node:module";const require = createBundleRequire(import.meta.url);process.noDeprecation ||= true;
-import{a as r}from"./chunk-WG5JM7NA.js";function i(n){return n.replace(/[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu,t=>t==="	"?t:t===`
-`?"\\n":`\\u${t.charCodeAt(0).toString(16).padStart(4,"0")}`)}r(i,"printable");var e=r(n=>n.split(/\r?\n/).map(i).join(`
-`),"printableLines"),s=r(n=>n.replace(/^([\s\u0085]*):(?=:)/gm,"$1\\:").replace(/##(?=\w*\[)/g,"##\\"),"withoutCommands"),p=r((n,t)=>n.length>t?`${n.slice(0,t-1)}\u2026`:n,"clipped"),g=r(n=>s(i(n.replace(/\s*\n\s*/g," "))),"logLine");export{i as a,e as b,s as c,p as d,g as e};
