@@ -33,12 +33,17 @@ export async function connect(settings: ClusterSettings | undefined, options: Co
     password: undefined,
     token: undefined,
   };
-  const cluster = clusterOf({ ...settings, ...onSandbox }, options.allow, detectDialect, options.signal);
-  const close = async (): Promise<void> => {
-    await cluster.server.fileSystem.close();
+  try {
+    const cluster = clusterOf({ ...settings, ...onSandbox }, options.allow, detectDialect, options.signal);
+    const close = async (): Promise<void> => {
+      await cluster.server.fileSystem.close();
+      await sandbox?.release();
+    };
+    return { ...cluster, close };
+  } catch (error) {
     await sandbox?.release();
-  };
-  return { ...cluster, close };
+    throw error;
+  }
 }
 
 export async function onCluster<Result>(

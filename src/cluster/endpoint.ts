@@ -1,5 +1,5 @@
 import { CheckError } from "../errors.js";
-import type { Address, HiveUrl } from "./url.js";
+import type { Address, Endpoint, HiveUrl } from "./url.js";
 import type { UrlOptions } from "./url-options.js";
 
 export type HiveServer = HiveUrl & {
@@ -9,14 +9,6 @@ export type HiveServer = HiveUrl & {
   withoutTicket?: boolean;
   /** WebHDFS uses the URL's trust store too. */
   hasSecureWebHdfs?: boolean;
-};
-
-/** One HiveServer2, and the way into it. */
-export type Endpoint = Address & {
-  transport: "binary" | "http";
-  httpPath: string;
-  tls: boolean;
-  signIn: { kind: "none" | "password" } | { kind: "kerberos"; service: string };
 };
 
 /** The servers to try, in order. What the URL says wins over what a server has published. */

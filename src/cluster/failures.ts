@@ -1,6 +1,6 @@
 // What went wrong between here and a server, in words that name the cause.
 import { CheckError } from "../errors.js";
-import type { Endpoint } from "./endpoint.js";
+import type { Endpoint } from "./url.js";
 
 /** Nothing was done, and the cause may pass, so it is safe to try again. */
 export class Unreachable extends CheckError {

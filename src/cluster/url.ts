@@ -84,3 +84,11 @@ export function pairsOf(list = ""): Record<string, string> {
 function decodedPairsOf(list?: string): Record<string, string> {
   return Object.fromEntries(Object.entries(pairsOf(list)).map(([name, value]) => [name, percentDecoded(value)]));
 }
+
+/** One HiveServer2, and the way into it. */
+export type Endpoint = Address & {
+  transport: "binary" | "http";
+  httpPath: string;
+  tls: boolean;
+  signIn: { kind: "none" | "password" } | { kind: "kerberos"; service: string };
+};

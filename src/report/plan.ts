@@ -62,7 +62,7 @@ function summary({ reason, jobs, unlisted }: PlanReport): Block[] {
     ...when<Block>(
       unlisted.length > 0,
       {
-        heading: ["These files hold a Hive write, but are no jobs. Add them to `jobs`, or exclude them."],
+        heading: ["These files write to a table, but are no jobs. Add them to `jobs`, or exclude them."],
         tone: "warn",
       },
       { list: unlisted.map((path) => [{ code: path }]) },

@@ -1,4 +1,5 @@
-import type { Endpoint, HiveServer } from "../endpoint.js";
+import type { HiveServer } from "../endpoint.js";
+import type { Endpoint } from "../url.js";
 import { pairsOf } from "../url.js";
 import { startKerberos } from "./kerberos.js";
 

@@ -2,9 +2,10 @@
 import { once } from "node:events";
 import type { Socket } from "node:net";
 import { CheckError } from "../../errors.js";
-import type { Endpoint, HiveServer } from "../endpoint.js";
+import type { HiveServer } from "../endpoint.js";
 import { nameOf, refusedSignIn, SignInError } from "../failures.js";
 import { wrongProtocol } from "../thrift/protocol.js";
+import type { Endpoint } from "../url.js";
 import { startKerberos } from "./kerberos.js";
 
 const [START, OK, BAD, ERROR, COMPLETE] = [1, 2, 3, 4, 5];

@@ -5,11 +5,12 @@ import { isIP, type Socket } from "node:net";
 import hive from "hive-driver";
 import type ITransport from "hive-driver/dist/connection/contracts/ITransport.js";
 import { CheckError } from "../../errors.js";
-import type { Endpoint, HiveServer } from "../endpoint.js";
+import type { HiveServer } from "../endpoint.js";
 import { failureAt, hungUp, nameOf } from "../failures.js";
 import { renewHeaders } from "../sign-in/http-headers.js";
 import { signInBySasl } from "../sign-in/sasl.js";
 import { trustedBy } from "../sign-in/trust.js";
+import type { Endpoint } from "../url.js";
 
 type Driver = InstanceType<typeof hive.HiveDriver>;
 type Transport = ITransport.default;

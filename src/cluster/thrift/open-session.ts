@@ -1,9 +1,10 @@
 import hive from "hive-driver";
 import pRetry from "p-retry";
 import { CheckError } from "../../errors.js";
-import { type Endpoint, endpointsOf, type HiveServer } from "../endpoint.js";
+import { endpointsOf, type HiveServer } from "../endpoint.js";
 import { HungUp, nameOf, SignInError, Unreachable } from "../failures.js";
 import type { SqlSession } from "../session.js";
+import type { Endpoint } from "../url.js";
 import { unlessAborted } from "../waiting.js";
 import { Connection } from "./connection.js";
 import { probeProtocol } from "./protocol.js";

@@ -2,8 +2,8 @@
 import { once } from "node:events";
 import { connect } from "node:net";
 import { CheckError } from "../../errors.js";
-import type { Endpoint } from "../endpoint.js";
 import { NO_TLS, nameOf } from "../failures.js";
+import type { Endpoint } from "../url.js";
 
 const TLS_ALERT = 0x15;
 const SASL_REFUSALS = [3, 4];

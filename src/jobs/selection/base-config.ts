@@ -5,8 +5,22 @@ import { CheckError, type Problem } from "../../errors.js";
 import type { SourceFile } from "../../model/script.js";
 import { noAllowances } from "../../sql/allow/allowances.js";
 import { quoted } from "../../words.js";
+import type { BaseCommit } from "../git/git.js";
+import type { Revision } from "../git/revision.js";
 import { CONFIG_NAME, nearestConfig, type Repo, type Side } from "../repository.js";
-import type { Changes } from "./comparison.js";
+
+/** How the head's files differ from the base's. */
+export type Changes = BaseCommit & {
+  baseFiles: Revision;
+  /** Every path that was added, edited, deleted or renamed, on either side, and every link to one. */
+  changed: Set<string>;
+  /** The base's path of each changed file of the head; undefined for a new one. */
+  basePaths: Map<string, string | undefined>;
+  /** The files of the base that are gone, and not by a rename. */
+  deleted: string[];
+  /** Submodules that changed in ways unknown, since one side's commit is not here. */
+  unknownFolders: string[];
+};
 
 /** Which config is in force on the base, and what the change does to it. */
 export type BaseConfig = {

@@ -1,22 +1,8 @@
 import { CheckError } from "../../errors.js";
 import { changesSince } from "../git/diff.js";
 import { type BaseCommit, git, mergeBase } from "../git/git.js";
-import type { Revision } from "../git/revision.js";
 import type { Repo } from "../repository.js";
-import { type BaseConfig, baseConfigOf } from "./base-config.js";
-
-/** How the head's files differ from the base's. */
-export type Changes = BaseCommit & {
-  baseFiles: Revision;
-  /** Every path that was added, edited, deleted or renamed, on either side, and every link to one. */
-  changed: Set<string>;
-  /** The base's path of each changed file of the head; undefined for a new one. */
-  basePaths: Map<string, string | undefined>;
-  /** The files of the base that are gone, and not by a rename. */
-  deleted: string[];
-  /** Submodules that changed in ways unknown, since one side's commit is not here. */
-  unknownFolders: string[];
-};
+import { type BaseConfig, baseConfigOf, type Changes } from "./base-config.js";
 
 /** The base, and how the head differs from it. */
 export type Comparison = Changes & BaseConfig;

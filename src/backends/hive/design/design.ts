@@ -1,8 +1,8 @@
 import type { SampleSettings } from "../../../model/variant.js";
+import type { Source } from "../plan/expression.js";
 import { type Expression, sourcesOf } from "../plan/expression.js";
 import { bindingsOf, type Flow, type Join, sourcesIn } from "../plan/flow.js";
 import type { Written } from "../plan/lineage.js";
-import type { Source } from "../plan/source.js";
 import { hintedColumns } from "./hints.js";
 
 /** A source whose rows reach an output. It is thinned for each value of `keys`, by a hash of `unit`. */

@@ -1,9 +1,9 @@
 import { CheckError } from "../../../errors.js";
 import { allColumns } from "../../../model/table.js";
 import type { SampleSettings } from "../../../model/variant.js";
+import type { Source } from "../plan/expression.js";
 import { type Expression, reference } from "../plan/expression.js";
 import type { Written } from "../plan/lineage.js";
-import type { Source } from "../plan/source.js";
 
 /** The columns that the `sample` config names. Undefined if it names none, or is about another source. */
 export function hintedColumns(source: Source, names: string[], { table }: SampleSettings): Expression[] | undefined {

@@ -2,9 +2,9 @@
 import type { Column } from "../../../model/table.js";
 import { inPartitions } from "../../../sql/partitions.js";
 import { quoteIdentifier, quoteTable } from "../../../sql/quote.js";
+import type { Source } from "../plan/expression.js";
 import { type Expression, reference, render } from "../plan/expression.js";
 import type { Join } from "../plan/flow.js";
-import type { Source } from "../plan/source.js";
 
 export const HASH_RANGE = 2 ** 30;
 

@@ -1,5 +1,24 @@
+import type { DataFile } from "../../../model/files.js";
+import type { Settings } from "../../../model/settings.js";
+import type { TableInfo } from "../../../model/table.js";
 import { quoteIdentifier, quoteString } from "../../../sql/quote.js";
-import type { Source } from "./source.js";
+
+/** What one statement reads of one production table. */
+export type Source = {
+  /** Unique in a trial. */
+  id: number;
+  table: TableInfo;
+  partitions: string[][];
+  files: DataFile[];
+  bytes: number;
+  columns: string[];
+  /** A row is used if it meets all the conditions of any one list. Conditions that cannot be repeated are left out. */
+  filters: Expression[][];
+  /** The optimizer's figures. */
+  estimate: { rows: number; bytes: number };
+  /** Those of the statement, since they decide its mappers. */
+  settings: Settings;
+};
 
 type Reference = { source: Source; column: string };
 

@@ -1,5 +1,4 @@
-import type { Expression, Scope } from "./expression.js";
-import type { Source } from "./source.js";
+import type { Expression, Scope, Source } from "./expression.js";
 
 /** A step whose result for a row depends on the other rows with the same keys. */
 export type Grouping = {

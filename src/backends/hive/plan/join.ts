@@ -1,7 +1,7 @@
+import type { Source } from "./expression.js";
 import { type Expression, expressionOf } from "./expression.js";
 import { bindingsOf, type Flow, type Grouping } from "./flow.js";
 import type { Operator } from "./plan.js";
-import type { Source } from "./source.js";
 
 /** The flows out of a join, given those into each of its sides. The side of most `weight` drives an inner join. */
 export function joinFlows({ details }: Operator, sides: Flow[][], weight: (source: Source) => number): Flow[] {

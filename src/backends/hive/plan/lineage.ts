@@ -2,11 +2,11 @@ import { CheckError } from "../../../errors.js";
 import type { Overrides } from "../../../model/settings.js";
 import type { TableName } from "../../../model/statement.js";
 import { valuesInPath } from "../../../sql/partitions.js";
-import { conjuncts, constant, type Expression, expressionOf, listed, type Scope } from "./expression.js";
+import { conjuncts, constant, type Expression, expressionOf, listed, type Scope, type Source } from "./expression.js";
 import type { Flow, Grouping } from "./flow.js";
 import { joinFlows } from "./join.js";
 import { type Operator, SCAN, SHUFFLE, tableOf } from "./plan.js";
-import { type Source, scopeOf } from "./source.js";
+import { scopeOf } from "./source.js";
 
 /** These leave the rows as they are, and make a plan in which every join is a shuffle and every scan its own. */
 export const PLAIN_PLAN: Overrides = {

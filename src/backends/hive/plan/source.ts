@@ -1,26 +1,7 @@
-import { type DataFile, totalBytes } from "../../../model/files.js";
-import type { Settings } from "../../../model/settings.js";
+import { totalBytes } from "../../../model/files.js";
 import type { TableName } from "../../../model/statement.js";
-import type { TableInfo } from "../../../model/table.js";
-import { conjuncts, type Expression, expressionOf, reference } from "./expression.js";
+import { conjuncts, type Expression, expressionOf, reference, type Source } from "./expression.js";
 import { estimateOf, type InputPath, type Operator, type Plan, tableOf } from "./plan.js";
-
-/** What one statement reads of one production table. */
-export type Source = {
-  /** Unique in a trial. */
-  id: number;
-  table: TableInfo;
-  partitions: string[][];
-  files: DataFile[];
-  bytes: number;
-  columns: string[];
-  /** A row is used if it meets all the conditions of any one list. Conditions that cannot be repeated are left out. */
-  filters: Expression[][];
-  /** The optimizer's figures. */
-  estimate: { rows: number; bytes: number };
-  /** Those of the statement, since they decide its mappers. */
-  settings: Settings;
-};
 
 /** The directories that a plan reads, by table. */
 export function inputsOf({ operators }: Plan): Map<TableName, InputPath[]> {

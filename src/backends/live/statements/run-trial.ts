@@ -34,7 +34,7 @@ export async function runTrial(programs: Program[], workspace: Workspace, method
     const settings = new JobSettings(program.launchSettings ?? [], program.sessions.length);
     for (const [, table] of workspace.lastingTables()) table.writeLog.reset();
     leftOut = [];
-    for (const statements of program.sessions) {
+    for (const statements of program.sessions.filter(({ length }) => length > 0)) {
       settings.startSession();
       await workspace.cluster.sessions.inScratch(async (session) => {
         const server = await workspace.cluster.server.settings(session);

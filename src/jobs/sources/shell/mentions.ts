@@ -31,7 +31,8 @@ export const holdsClientCommand = (text: string): boolean => CLIENT_COMMAND.test
 
 export const mentionsClient = (text: string): boolean => CLIENT_WORD.test(text);
 
-export const isSqlFile = (word: string): boolean => /^\S+\.(?:[hs]ql|q)(?:\.j2|\.jinja2?)?$/i.test(word);
+export const isSqlFile = (word: string): boolean =>
+  !/\s/.test(word) && /.\.(?:[hs]ql|q)(?:\.j2|\.jinja2?)?$/i.test(word);
 
 /** Whether the text holds a statement that writes rows. It may be wrapped in another language's quotes. */
 export function holdsWrite(text: string): boolean {

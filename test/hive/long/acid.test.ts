@@ -1,0 +1,64 @@
+import { cpSync, readFileSync } from "node:fs";
+import { afterAll, beforeAll, expect, test } from "@jest/globals";
+import { check, checkJobs, expectFigures, SETTINGS } from "../../support/checking.js";
+import { Repository } from "../../support/repository.js";
+import { partitionsOf, sql, total } from "../../support/warehouse.js";
+
+const example = (path) => readFileSync(`examples/acid/${path}`, "utf8");
+const drop = () => sql("DROP DATABASE IF EXISTS books CASCADE");
+
+/** The files that a plain run adds to a table. */
+async function addedBy(script, table) {
+  const sizes = async () => (await partitionsOf(table)).flatMap((partition) => partition.sizes);
+  const before = await sizes();
+  await sql(script, SETTINGS);
+  const after = await sizes();
+  return { files: after.length - before.length, bytes: total(after) - total(before) };
+}
+
+beforeAll(() => drop().then(() => sql(example("tables.sql"))));
+afterAll(drop);
+
+test("the examples fail with the figures of a plain run, and their corrections pass", async () => {
+  const repository = Repository.with({});
+  cpSync("examples/acid", repository.root, { recursive: true });
+  // The sandbox is set up already.
+  repository.write({ "writegate.yml": example("writegate.yml").replace(/^sandbox:\n.*\n/m, "") });
+  const { report } = await check(repository, ["--all", "--no-fix"]);
+  const jobs = Object.fromEntries(report.jobs.map((job) => [job.path, job]));
+  for (const name of ["arrivals.sql", "refunds.sql"]) {
+    expect([jobs[`jobs/${name}`].verdict, jobs[`corrected/${name}`].verdict]).toEqual(["fail", "pass"]);
+    const [output] = jobs[`jobs/${name}`].outputs;
+    expectFigures(output, await addedBy(example(`jobs/${name}`), output.table));
+  }
+  expect(jobs["jobs/refunds.sql"].findings[0].advice).toMatch(/Hive's compactor would, but `hive\.compactor\./);
+});
+
+test("a change counts only the files that it adds, or names what Hive lacks for it", async () => {
+  await sql(`CREATE TRANSACTIONAL TABLE books.fresh (customer_id bigint, amount double) STORED AS ORC;
+    INSERT INTO books.fresh SELECT customer_id, amount FROM books.balances ORDER BY customer_id`);
+  const scripts = {
+    fresh: "DELETE FROM books.fresh WHERE customer_id % 7 = 1",
+    update: "UPDATE books.balances SET amount = 0 WHERE customer_id % 7 = 0",
+    delete: "DELETE FROM books.balances WHERE customer_id % 7 = 1",
+    insert_only: "DELETE FROM books.arrivals WHERE order_id = 1",
+    plain: "UPDATE sales.category_revenue SET revenue = 0",
+    no_manager: "SET hive.txn.manager=org.apache.hadoop.hive.ql.lockmgr.DummyTxnManager; DELETE FROM books.balances",
+  };
+  const { jobs } = await checkJobs(scripts);
+  expectFigures(jobs.fresh.outputs[0], await addedBy(scripts.fresh, "books.fresh"));
+  // A delete file holds the ids of rows. A twin's all come from one transaction, and pack better than a merged table's.
+  for (const name of ["update", "delete"])
+    expectFigures(jobs[name].outputs[0], await addedBy(scripts[name], "books.balances"), 0.3);
+  expect(jobs.insert_only.reason).toContain("insert-only");
+  expect(jobs.plain.reason).toContain("not transactional, and is not stored as ORC");
+  expect(jobs.no_manager.reason).toContain("hive.txn.manager");
+});
+
+test("a copy past sample.maxSize is refused", async () => {
+  const { jobs } = await checkJobs(
+    { job: "DELETE FROM books.balances WHERE amount < 1" },
+    { sample: { maxSize: "1KB" } },
+  );
+  expect(jobs.job).toMatchObject({ verdict: "not-checked", reason: expect.stringContaining("sample.maxSize") });
+});

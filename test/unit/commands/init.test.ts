@@ -1,0 +1,56 @@
+import { expect, test } from "@jest/globals";
+import { parse } from "yaml";
+import { listJobs } from "../../../src/jobs/list-jobs.js";
+import { Repository } from "../../support/repository.js";
+
+const WORKFLOW = ".github/workflows/writegate.yml";
+const insert = (where) => `INSERT OVERWRITE TABLE dw.a SELECT * FROM ods.events WHERE ${where};\n`;
+const FILES = {
+  "jobs/daily/a.hql": insert("dt = '${hivevar:dt}'"),
+  "jobs/b.hql": insert("dt = '${dt}' AND r = '${region}'"),
+  "dags/sql/c.sql": insert("dt = '{{ ds }}'"),
+  "dags/ddl/t.sql": "CREATE TABLE dw.a (id INT);",
+  "dags/ddl/u.sql": "CREATE TABLE dw.b (id INT);",
+  "load [eu].sh": `hive -e "${insert("true")}"`,
+  "build.sh": "make",
+  "etl.py": `run("""${insert("true")}""")`,
+};
+
+test("init finds the jobs and their variables, and guesses no value", async () => {
+  const repository = Repository.with(FILES);
+  const { code, stdout } = await repository.writegate(["init"]);
+  expect([code, stdout]).toEqual([0, expect.stringMatching(/Found 4 jobs.*etl.py holds a Hive write/s)]);
+  expect(parse(repository.read("writegate.yml"))).toMatchObject({
+    vars: { dt: null, region: null },
+    runDate: null,
+    failOn: "never",
+  });
+  const jobs = [...listJobs({ cwd: repository.root, files: [], vars: {} })];
+  expect(jobs.map(({ path }) => path)).toEqual(["dags/sql/c.sql", "jobs/b.hql", "jobs/daily/a.hql", "load [eu].sh"]);
+  expect(jobs[0].source.vars).toEqual({});
+});
+
+test("the workflow is fit to be a required check", async () => {
+  const repository = Repository.with(FILES);
+  await repository.writegate(["init", "--config", "jobs/gate.yml", "--action", "acme/writegate@v1"]);
+  const workflow = parse(repository.read(WORKFLOW));
+  expect(workflow.on).toEqual({ pull_request: null, merge_group: null });
+  expect(workflow).toMatchObject({
+    permissions: { "pull-requests": "write" },
+    concurrency: { "cancel-in-progress": true },
+  });
+  expect(workflow.jobs.writegate.steps).toMatchObject([
+    { with: { "fetch-depth": 2 } },
+    { uses: "acme/writegate@v1", with: { config: "jobs/gate.yml" } },
+  ]);
+  expect([...listJobs({ cwd: repository.root, config: "jobs/gate.yml", files: [], vars: {} })]).toHaveLength(2);
+});
+
+test("init overwrites nothing", async () => {
+  const repository = Repository.with({ ...FILES, "writegate.yml": "mine", [WORKFLOW]: "mine too" });
+  expect(await repository.writegate(["init"])).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining("Kept writegate.yml"),
+  });
+  expect(repository.git("status", "--short")).toBe("");
+});

@@ -1,0 +1,96 @@
+import { expect, test } from "@jest/globals";
+import { hiveFixes } from "../../../src/backends/hive/fixes.js";
+import { edited, editsOf, patchOf } from "../../../src/fixes/patch.js";
+import { subjectFor } from "../../../src/fixes/subject.js";
+import { parseStatement } from "../../../src/sql/parse.js";
+import { Repository } from "../../support/repository.js";
+import { limits, MiB, output, partition } from "../../support/results.js";
+
+const INTO = "INSERT OVERWRITE TABLE sales.orders PARTITION (dt = '2026-03-01', shop)";
+const SETTINGS = {
+  "hive.execution.engine": "tez",
+  "hive.optimize.sort.dynamic.partition.threshold": "-1",
+  "hive.merge.smallfiles.avgsize": "16000000",
+  "hive.merge.size.per.task": "256000000",
+  "hive.merge.tezfiles": "false",
+};
+const shop = (name, files = 40, size = MiB) => partition(`dt=2026-03-01/shop=${name}`, files, size);
+
+function candidates(text, written = [shop("a"), shop("b")], more = {}, writing = {}) {
+  const statement = parseStatement(text, "default");
+  const settings = { ...SETTINGS, ...(writing.engine === "MapReduce" && { "hive.execution.engine": "mr" }) };
+  const how = { statement, engine: "Tez", settings, branches: 1, ...writing };
+  const subject = subjectFor(output(written, { writing: how, ...more }), text, limits, false);
+  return subject ? hiveFixes(subject) : [];
+}
+
+function applied(candidate, text, restoreTo = undefined) {
+  const edits = editsOf(candidate, text, { start: 0, end: text.length }, restoreTo);
+  return edited({ path: "job.hql", bytes: Buffer.from(text) }, edits).bytes.toString();
+}
+
+const firstFix = (query, written = undefined) =>
+  applied(candidates(`${INTO} ${query}`, written)[0], `${INTO} ${query}`).replace(`${INTO} `, "");
+
+test.each([
+  ["SELECT id, shop FROM t", "SELECT id, shop FROM t DISTRIBUTE BY shop"],
+  ["select id, t.store from t", "select id, t.store from t distribute by store"],
+  ["SELECT id, upper(s) FROM t", "SELECT id, upper(s) AS shop FROM t DISTRIBUTE BY shop"],
+  ["SELECT * FROM t", "SELECT * FROM t DISTRIBUTE BY shop"],
+  ["SELECT id, shop FROM t SORT BY id", "SELECT id, shop FROM t DISTRIBUTE BY shop SORT BY id"],
+  ["SELECT id, shop FROM t CLUSTER BY id", "SELECT id, shop FROM t DISTRIBUTE BY shop SORT BY id"],
+  ["SELECT id, shop FROM t DISTRIBUTE BY rand() SORT BY id", "SELECT id, shop FROM t DISTRIBUTE BY shop SORT BY id"],
+  [
+    "SELECT id, shop FROM (SELECT * FROM t DISTRIBUTE BY id) u",
+    "SELECT id, shop FROM (SELECT * FROM t DISTRIBUTE BY id) u DISTRIBUTE BY shop",
+  ],
+])("distributes %s", (query, fixed) => {
+  expect(firstFix(query)).toBe(fixed);
+});
+
+test("salts only the keys that one file could not hold, with a stable hash", () => {
+  expect(firstFix("SELECT id, shop FROM t", [shop("big", 512, 4 * MiB), shop("b")])).toMatch(
+    /DISTRIBUTE BY shop, CASE WHEN shop = 'big' THEN pmod\(murmur_hash\(hash\(id\)\), 16\) ELSE 0 END$/,
+  );
+});
+
+test("a hot value that would need quoting stays out of the SQL", () => {
+  expect(firstFix("SELECT id, shop FROM t", [shop("it's $x", 512, 4 * MiB), shop("b")])).toMatch(
+    /DISTRIBUTE BY shop, pmod\(murmur_hash\(hash\(id\)\), 16\)$/,
+  );
+});
+
+test("offers nothing that would undo a sort, change a LIMIT's rows or leave buckets as they are", () => {
+  expect(candidates(`${INTO} SELECT id, shop FROM t ORDER BY id`)).toEqual([]);
+  expect(candidates(`${INTO} SELECT id, shop FROM t LIMIT 9`).flatMap(({ edits }) => edits)).toEqual([]);
+  expect(candidates(`${INTO} SELECT id, shop FROM t`, undefined, { buckets: 32 })).toEqual([]);
+});
+
+test.each([
+  [{ engine: "Tez" }, "hive.merge.tezfiles"],
+  [{ engine: "MapReduce" }, "hive.merge.mapfiles"],
+  [{ engine: "MapReduce", hasShuffle: true }, "hive.merge.mapredfiles"],
+])("the merge switch for %j is %s", (writing, key) => {
+  const [merge] = candidates(`${INTO} SELECT id, 'a' FROM t`, [shop("a")], {}, writing);
+  expect(merge.settings).toEqual({ [key]: true });
+});
+
+test("a setting is put back for the statements that follow", () => {
+  const text = `${INTO} SELECT id, 'a' FROM t`;
+  expect(applied(candidates(text, [shop("a")])[0], text, SETTINGS)).toBe(
+    `SET hive.merge.tezfiles=true;\n${text};\nSET hive.merge.tezfiles=false`,
+  );
+});
+
+test.each([
+  ["plain", (text) => `${text}\n`],
+  ["with no last line end", (text) => text],
+  ["with a byte-order mark and CRLF", (text) => `\uFEFF${text.replaceAll("\n", "\r\n")}\r\n`],
+])("git applies the patch to a file %s", (_, saved) => {
+  const [path, text] = ["作业/daily orders.hql", `${INTO}\nSELECT id, shop\nFROM t`];
+  const before = { path, bytes: Buffer.from(saved(`${text};`)) };
+  const after = edited(before, editsOf(candidates(text)[0], text, { start: 0, end: text.length }));
+  const repository = Repository.with({ [path]: before.bytes, "fix.patch": patchOf(before, after) });
+  repository.git("apply", "fix.patch");
+  expect(repository.read(path)).toBe(saved(`${text}\nDISTRIBUTE BY shop;`));
+});

@@ -1,0 +1,114 @@
+import { expect, test } from "@jest/globals";
+import { merged } from "../../../src/backends/hive/projection/merge.js";
+import { project } from "../../../src/backends/hive/projection/project.js";
+
+const HEADER = 400;
+const bytesOf = (rows) => HEADER + 20 * rows;
+const total = (numbers) => numbers.reduce((sum, number) => sum + number, 0);
+
+/** Each key is `[name, rows in production, rows in each file of the sample]`. */
+function projected(keys, more = {}) {
+  const weightOf = ([, rows, files]) => ({ rows, kept: total(files), units: total(files) });
+  const weights = {
+    of: ([value]) => keys.filter(([name]) => name === value).map(weightOf)[0],
+    overall: weightOf(["", total(keys.map(([, rows]) => rows)), keys.flatMap(([, , files]) => files)]),
+    expected: keys.map((key) => ({ values: [key[0]], weight: weightOf(key) })),
+    limit: Infinity,
+  };
+  const observed = keys
+    .filter(([, , rows]) => rows.length > 0)
+    .map(([name, , rows]) => ({ values: [name], paths: [], rows, sizes: rows.map(bytesOf) }));
+  const { partitions, doubt, thin } = project({
+    columns: [{ name: "key", type: "string" }],
+    curve: [10, 100, 1000, 4000].map((rows) => ({ rows, bytes: bytesOf(rows) })),
+    writers: 8,
+    writerRatio: [1, 1, 1],
+    observed,
+    isPlainText: true,
+    ...more,
+    weights: { ...weights, ...more.weights },
+  });
+  return {
+    doubt,
+    thinness: thin,
+    ...Object.fromEntries(partitions.map((partition) => [partition.values[0], partition])),
+  };
+}
+
+const hot = ["hot", 800_000, Array(8).fill(500)];
+
+test("a hot key keeps its files and grows, without its headers growing", () => {
+  const { sizes } = projected([hot]).hot;
+  expect(sizes).toHaveLength(8);
+  expect(total(sizes) / (8 * bytesOf(100_000))).toBeCloseTo(1, 1);
+});
+
+test("a key that was kept whole is a measurement", () => {
+  const { tail } = projected([hot, ["tail", 5, [2, 2, 1]]]);
+  expect(tail.sizes).toEqual([2, 2, 1].map(bytesOf));
+  for (const sizes of tail.extremes) expect(sizes).toEqual(tail.sizes);
+});
+
+test("a key that was left out is modelled on its neighbour, and marked", () => {
+  const { skipped } = projected([hot, ["skipped", 400_000, []]]);
+  expect(skipped).toMatchObject({ estimated: true, rows: 400_000 });
+  expect(skipped.sizes).toHaveLength(8);
+});
+
+test("a key that one writer takes stays one file", () => {
+  expect(projected([["hot", 800_000, [4000]]]).hot.sizes).toHaveLength(1);
+});
+
+test("writers that a thin sample missed are counted", () => {
+  expect(projected([["thin", 800_000, Array(25).fill(1)]], { writers: 200 }).thin.sizes).toHaveLength(200);
+});
+
+test("the range takes in a writer where a key may be rare, if another key shows that some are", () => {
+  const most = (other) => {
+    const { gapped } = projected([other, ["gapped", 700_000, Array(7).fill(500)]]);
+    return [gapped.sizes.length, Math.max(...gapped.extremes.map((sizes) => sizes.length))];
+  };
+  expect(most(hot)).toEqual([7, 7]);
+  expect(most(["uneven", 700_000, [1, ...Array(7).fill(500)]])).toEqual([7, 8]);
+});
+
+test("the range takes in the fewest and the most mappers", () => {
+  const { extremes } = projected([hot], { writerRatio: [1, 0.25, 2] }).hot;
+  const counts = extremes.map((sizes) => sizes.length);
+  expect(Math.min(...counts)).toBeLessThanOrEqual(2);
+  expect(Math.max(...counts)).toBeGreaterThanOrEqual(16);
+});
+
+test("a LIMIT caps the rows", () => {
+  expect(projected([hot], { weights: { limit: 10_000 } }).hot.rows).toBe(10_000);
+});
+
+test("a sample with next to no output asks for a thicker one", () => {
+  expect(projected([["hot", 800_000, [30]]]).doubt).toBe("thin");
+  expect(projected([hot]).doubt).toBeUndefined();
+});
+
+test("a thin sample's ceiling is a file from every writer, unless enough rows show that fewer write", () => {
+  const ceiling = (rows, more) => projected([["hot", 800_000, rows]], more).thinness.ceiling?.[0].sizes.length;
+  expect([ceiling([2, 1]), ceiling([30]), ceiling([2, 1], { writerRatio: [1, 1, 2] })]).toEqual([8, 1, 16]);
+  expect(ceiling([2, 1], { weights: { expected: undefined } })).toBeUndefined();
+  expect(projected([hot]).thinness).toBeUndefined();
+});
+
+test("a merge is judged on production's sizes, not on the sample's", () => {
+  const merge = (underBytes) => ({ underBytes, toBytes: 256e6, keepsStripes: true });
+  expect(projected([hot], { merge: merge(1e6) }).hot.sizes).toHaveLength(8);
+  expect(projected([hot], { merge: merge(16e6) }).hot.sizes).toHaveLength(1);
+});
+
+test("a merge fills files to its size, and rewrites them unless it keeps stripes", () => {
+  const merge = { underBytes: 16, toBytes: 30, keepsStripes: false };
+  expect(merged(Array(7).fill(10), merge, (bytes) => bytes - 1)).toEqual([29, 29, 9]);
+});
+
+test("totals over a few rows of each group are no measurement of bytes", () => {
+  const { tail } = projected([["tail", 5, [5]]], { weights: { hasShortTotals: true } });
+  const sizes = tail.extremes.flat();
+  expect(Math.min(...sizes)).toBe(bytesOf(5));
+  expect(Math.max(...sizes)).toBeGreaterThan(1.5 * bytesOf(5));
+});
