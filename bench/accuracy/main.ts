@@ -1,6 +1,6 @@
 // Runs each job in full by plain SQL, then through `check --sample`. Arguments choose jobs by a part of their name.
 // With --hive3 it runs on Hive 3.1 under an authorizer, and checks as the least-privileged account.
-// With --spark it runs the jobs for Spark and its table formats.
+// With --spark it runs the jobs for Spark and its table formats. It exits with 1 if it misses a goal.
 import { readFileSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { sql } from "../../test/support/warehouse.js";
@@ -12,6 +12,7 @@ import { type Case, LIMITS } from "./cases.js";
 import { claimCases } from "./claims.js";
 import { clickCases } from "./clicks.js";
 import { judgeDiagnosis } from "./diagnosis.js";
+import { HIVE_GOALS, missedGoals, SPARK_GOALS } from "./goals.js";
 import { playCases } from "./plays.js";
 import { readingCases } from "./readings.js";
 import { rideCases } from "./rides.js";
@@ -77,4 +78,7 @@ await (values.spark ? onSpark : values.hive3 ? onHive3 : onSandbox)("accuracy", 
   const groups = { Tuning: comparisons.filter((one) => !isHeldOut(one)), "Held-out": comparisons.filter(isHeldOut) };
   for (const [label, group] of Object.entries(groups))
     if (group.length > 0) console.log(`\n${label} jobs\n${summaryOf(group)}`);
+  const missed = missedGoals(comparisons, values.spark ? SPARK_GOALS : HIVE_GOALS);
+  for (const goal of missed) console.log(`Goal missed: ${goal}`);
+  if (missed.length > 0) process.exitCode = 1;
 });

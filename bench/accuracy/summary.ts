@@ -39,35 +39,51 @@ export function lineFor({ name, full, check, diagnosis }: Comparison): string {
 }
 
 /** A job that the authorizer keeps from being checked is counted apart. */
-export function summaryOf(all: Comparison[]): string {
+export function figuresOf(all: Comparison[]) {
   const comparisons = all.filter(({ check }) => !/confwhitelist|The account lacks/.test(check.reason ?? ""));
   const projected = comparisons.flatMap(({ full, check }) => check.outputs.map((output) => ({ full, check, output })));
-  const share = (count: number): string => `${count} of ${comparisons.length}`;
-  const within = (figure: "files" | "bytes", error: number): string =>
-    share(projected.filter(({ full, output }) => Math.abs(output[figure] / full[figure] - 1) <= error).length);
   const sampled = projected.filter(({ output }) => output.range);
   const inside = sampled.filter(({ full, output: { range } }) =>
     (["files", "bytes"] as const).every(
       (figure) => range[figure][0] <= full[figure] && full[figure] <= range[figure][1],
     ),
   );
-  const width = (figure: "files" | "bytes"): string =>
-    median(sampled.map(({ output: { range } }) => range[figure][1] / range[figure][0])).toFixed(2);
   const diagnoses = comparisons.flatMap(({ diagnosis }) => diagnosis ?? []);
   const fixable = diagnoses.filter(({ layer }) => layer !== "partition-design");
-  const fixes = (outcome: Diagnosis["fix"]): number => fixable.filter(({ fix }) => fix === outcome).length;
+  return {
+    jobs: comparisons.length,
+    passing: comparisons.filter(({ full }) => full.verdict === "pass").length,
+    sameVerdict: comparisons.filter(({ full, check }) => full.verdict === check.verdict).length,
+    within: (figure: "files" | "bytes", error: number): number =>
+      projected.filter(({ full, output }) => Math.abs(output[figure] / full[figure] - 1) <= error).length,
+    runWhole: projected.length - sampled.length,
+    sampled: sampled.length,
+    insideRange: inside.length,
+    medianRange: (figure: "files" | "bytes"): number =>
+      median(sampled.map(({ output: { range } }) => range[figure][1] / range[figure][0])),
+    medianSample: median(sampled.map(({ check }) => check.sampledShare)),
+    diagnosed: diagnoses.length,
+    rightLayer: diagnoses.filter(({ isRightLayer }) => isRightLayer).length,
+    fixable: fixable.length,
+    patches: (outcome: Diagnosis["fix"]): number => fixable.filter(({ fix }) => fix === outcome).length,
+  };
+}
+
+export function summaryOf(all: Comparison[]): string {
+  const { within, medianRange, patches, ...figures } = figuresOf(all);
+  const share = (count: number): string => `${count} of ${figures.jobs}`;
   return [
-    `Prevented by the authorizer, and left out below: ${all.length - comparisons.length}`,
-    `Pass in full: ${share(comparisons.filter(({ full }) => full.verdict === "pass").length)}`,
-    `Verdict equal to the full run's: ${share(comparisons.filter(({ full, check }) => full.verdict === check.verdict).length)}`,
-    `Files within 10%: ${within("files", 0.1)}`,
-    `Files within 25%: ${within("files", 0.25)}`,
-    `Bytes within 25%: ${within("bytes", 0.25)}`,
-    `Run whole instead: ${share(projected.length - sampled.length)}`,
-    `Both inside their ranges: ${inside.length} of ${sampled.length}`,
-    `Median range, top over bottom: ${width("files")} for files, ${width("bytes")} for bytes`,
-    `Median share of rows sampled: ${percent(median(sampled.map(({ check }) => check.sampledShare)))}`,
-    `Failing jobs with the right layer: ${diagnoses.filter(({ isRightLayer }) => isRightLayer).length} of ${diagnoses.length}`,
-    `Patches that hold in full: ${fixes("patch holds")} of ${fixable.length} jobs; that do not: ${fixes("PATCH FAILS")}`,
+    `Prevented by the authorizer, and left out below: ${all.length - figures.jobs}`,
+    `Pass in full: ${share(figures.passing)}`,
+    `Verdict equal to the full run's: ${share(figures.sameVerdict)}`,
+    `Files within 10%: ${share(within("files", 0.1))}`,
+    `Files within 25%: ${share(within("files", 0.25))}`,
+    `Bytes within 25%: ${share(within("bytes", 0.25))}`,
+    `Run whole instead: ${share(figures.runWhole)}`,
+    `Both inside their ranges: ${figures.insideRange} of ${figures.sampled}`,
+    `Median range, top over bottom: ${medianRange("files").toFixed(2)} for files, ${medianRange("bytes").toFixed(2)} for bytes`,
+    `Median share of rows sampled: ${percent(figures.medianSample)}`,
+    `Failing jobs with the right layer: ${figures.rightLayer} of ${figures.diagnosed}`,
+    `Patches that hold in full: ${patches("patch holds")} of ${figures.fixable} jobs; that do not: ${patches("PATCH FAILS")}`,
   ].join("\n");
 }

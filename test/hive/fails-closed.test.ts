@@ -31,6 +31,14 @@ const MANY_PARTITIONS =
 const MANY_REDUCERS = `SET mapred.reduce.tasks=30000;
   INSERT OVERWRITE TABLE prod.outside SELECT product_id, category FROM ods.products DISTRIBUTE BY product_id`;
 
+const SCATTER = `hive -e "SET mapred.reduce.tasks=4; ${SPREAD} SELECT product_id, category FROM ods.products DISTRIBUTE BY product_id"`;
+const GATHER = `hive -e "${SPREAD} SELECT id, word FROM prod.by_word DISTRIBUTE BY word"`;
+const WRAPPERS = {
+  "rollback.sh": `${SCATTER} || hive -e "DROP TABLE prod.by_word"`,
+  "optional_rewrite.sh": `${SCATTER}\nif [ -f /etc/compact ]; then ${GATHER}; fi`,
+  "certain_rewrite.sh": `${SCATTER}\n${GATHER}`,
+};
+
 const WAREHOUSE = "/warehouse/external/plain.db";
 const clear = () => sql(`DROP DATABASE IF EXISTS plain CASCADE; dfs -rm -r -f /data/closed ${WAREHOUSE}`);
 let jobs;
@@ -50,9 +58,9 @@ beforeAll(async () => {
       listed: `${SPREAD} SELECT * FROM plain.listed`,
       reducers: MANY_REDUCERS,
     },
-    { schema: "ddl.sql", jobs: [{ files: "*.hql" }] },
+    { schema: "ddl.sql", jobs: [{ files: "*.{hql,sh}" }] },
     ["--no-fix"],
-    { "ddl.sql": "CREATE EXTERNAL TABLE plain.defined (id int)" },
+    { "ddl.sql": "CREATE EXTERNAL TABLE plain.defined (id int)", ...WRAPPERS },
   ));
 });
 afterAll(clear);
@@ -65,6 +73,15 @@ test("the files that a script's drops leave are judged, and they are those that 
   expect(left.sort()).toEqual(["parts", "standing", "temporary_external", "unplaced", "unpurged"]);
   expect([jobs.drops.verdict, judged.sort()]).toEqual(["pass", left]);
   expect(jobs.defined.outputs).toMatchObject([{ table: "plain.defined", files: 1 }]);
+});
+
+test("a wrapper's branch that may not run does not hide the files of its main path", () => {
+  const outcomeOf = ({ verdict, outputs }) => [verdict, outputs[0]?.files];
+  expect([jobs.rollback, jobs.optional_rewrite, jobs.certain_rewrite].map(outcomeOf)).toEqual([
+    ["fail", 20],
+    ["fail", 20],
+    ["pass", 5],
+  ]);
 });
 
 test("a source whose directory does not hold its rows is not taken for empty", () => {
