@@ -1,17 +1,17 @@
 import { total } from "../numbers.js";
 
 /** The writers that get a row, on average, when rows fall at random on `reach` of them. */
-export function writersHit(access: number, rows: number): number {
-  return access <= 1 ? 1 : access * (1 - (1 - 1 / access) ** Math.max(1, rows));
+export function expectedWriters(reachable: number, rows: number): number {
+  return reachable <= 1 ? 1 : reachable * (1 - (1 - 1 / reachable) ** Math.max(1, rows));
 }
 
 /** How many writers a partition's rows can reach, if `rows` of them made `files`. At most `most`. */
-export function accessOf(files: number, rows: number, most: number): number {
+export function reachableWriters(files: number, rows: number, most: number): number {
   let [low, high] = [files, Math.max(files, most)];
-  if (rows <= files || writersHit(high, rows) <= files) return high;
+  if (rows <= files || expectedWriters(high, rows) <= files) return high;
   while (high - low > 0.001) {
     const middle = (low + high) / 2;
-    if (writersHit(middle, rows) < files) low = middle;
+    if (expectedWriters(middle, rows) < files) low = middle;
     else high = middle;
   }
   return low;
@@ -22,16 +22,16 @@ export function accessOf(files: number, rows: number, most: number): number {
  * e-fold of rows finds about as many more files as there are of those. This is that figure for all `thinned` partitions
  * together, as a share of the files that they lack to `reach`.
  */
-export function shareMissed(thinned: { rows: number; sampleRows: number[] }[], access: number): number {
+export function missedWriterShare(thinned: { rows: number; sampleRows: number[] }[], reachable: number): number {
   const missed = thinned.map(
     ({ rows, sampleRows }) => sampleRows.filter((count) => count === 1).length * Math.log(rows / total(sampleRows)),
   );
-  const lacking = total(thinned.map(({ sampleRows }) => Math.max(0, access - sampleRows.length)));
+  const lacking = total(thinned.map(({ sampleRows }) => Math.max(0, reachable - sampleRows.length)));
   return lacking > 0 ? Math.min(1, total(missed) / lacking) : 0;
 }
 
 /** Shares of `count` files, as uneven as the sample's were beyond what chance explains. */
-export function sharesOf(sampleRows: number[], count: number, isWhole: boolean): number[] {
+export function fileShares(sampleRows: number[], count: number, isWhole: boolean): number[] {
   const mean = total(sampleRows) / sampleRows.length;
   const variance = sampleRows.reduce((sum, rows) => sum + (rows - mean) ** 2, 0) / Math.max(1, sampleRows.length - 1);
   const real = isWhole ? 1 : Math.sqrt(Math.max(0, 1 - mean / variance) || 0);

@@ -2,8 +2,8 @@ import { isOn, type Overrides, type Settings } from "../../model/settings.js";
 import type { WriteStep } from "../live/method/method.js";
 import { withSettings } from "../live/settings.js";
 import { ROW_BY_ROW } from "./own-query.js";
-import { explain, type Plan } from "./plan/plan.js";
-import { shapeOf, type WriterStage, writersOf } from "./plan/writers.js";
+import { explain, type HivePlan } from "./plan/plan.js";
+import { type WriterStage, writerShape, writerStages } from "./plan/writers.js";
 
 const AUTOGATHER = "hive.stats.column.autogather";
 
@@ -19,17 +19,17 @@ const NONE: Saving = { wholeWrite: {}, statement: {} };
 export async function withoutIdleStatistics(
   { session, targets, isReadLater }: WriteStep,
   sql: string,
-  production: Plan,
+  production: HivePlan,
   settings: Settings,
 ): Promise<Saving> {
   if (isReadLater || !isOn(settings, AUTOGATHER)) return NONE;
   const off = { [AUTOGATHER]: false };
-  const stagesIn = (plan: Plan): WriterStage[] => targets.flatMap((target) => writersOf(plan, target));
-  const writersIn = (plan: Plan): string =>
+  const stagesIn = (plan: HivePlan): WriterStage[] => targets.flatMap((target) => writerStages(plan, target));
+  const writersIn = (plan: HivePlan): string =>
     JSON.stringify(
-      stagesIn(plan).map((stage) => [shapeOf([stage]), stage.shuffledBytes, stage.mayShrink, stage.merges]),
+      stagesIn(plan).map((stage) => [writerShape([stage]), stage.shuffledBytes, stage.mayShrink, stage.merges]),
     );
-  const vectorizedIn = (plan: Plan): number => stagesIn(plan).filter(({ task }) => task.isVectorized).length;
+  const vectorizedIn = (plan: HivePlan): number => stagesIn(plan).filter(({ task }) => task.isVectorized).length;
   const without = await withSettings(session, settings, off, () => explain(session, sql));
   if (writersIn(without) !== writersIn(production)) return NONE;
   // Gathering keeps Hive 3's writers from being vectorized, and its vectorized code has bugs that production never meets.

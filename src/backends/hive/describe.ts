@@ -1,11 +1,12 @@
-import type { Cell } from "../../cluster/session.js";
+import type { Cell, SqlSession } from "../../cluster/session.js";
 import type { TableName } from "../../model/statement.js";
 import type { Column, TableInfo } from "../../model/table.js";
-import { unquoteString } from "../../sql/quote.js";
+import { inAnyPartition } from "../../sql/partitions.js";
+import { quoteTable, unquoteString } from "../../sql/quote.js";
 
 type Row = [label: string, second: string, third: string];
 
-export function parseDescription(name: TableName, cells: Cell[][]): TableInfo {
+export function parseHiveDescription(name: TableName, cells: Cell[][]): TableInfo {
   const rows = cells.map((row): Row => [row[0]?.trim() ?? "", row[1] ?? "", row[2] ?? ""]);
   const detailsAt = rows.findIndex(([label]) => label.startsWith("# Detailed"));
   const [head, details] = [rows.slice(0, detailsAt), rows.slice(detailsAt)];
@@ -57,4 +58,15 @@ function parameters(rows: Row[], label: RegExp): Record<string, string> {
 function expandedQuery(rows: Row[]): string {
   const lines = block(rows, /^(?:View Expanded Text|Expanded Query):/);
   return lines.map(([, text, spill]) => `${text} ${spill}`.trimEnd()).join("\n");
+}
+
+/** The plan of a query names them all at once, where DESCRIBE would take a statement for each. */
+export async function partitionLocations(
+  session: SqlSession,
+  table: TableInfo,
+  condition = inAnyPartition(table),
+): Promise<string[]> {
+  const { rows } = await session.run(`EXPLAIN EXTENDED SELECT * FROM ${quoteTable(table.name)} WHERE ${condition}`);
+  const locations = rows.flatMap(([line]) => /^ +location (.*)$/.exec(line ?? "")?.[1] ?? []);
+  return [...new Set(locations)].filter((location) => location !== table.location);
 }

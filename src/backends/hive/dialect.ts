@@ -11,14 +11,11 @@ import { propertyList } from "../live/formats/ddl.js";
 import { plain } from "../live/formats/plain.js";
 import { readSettings, withSettings } from "../live/settings.js";
 import { mayCreate, whyUnsafeOnHive } from "./declared-writes.js";
-import { parseDescription } from "./describe.js";
-import { examineRights } from "./doctor/rights.js";
-import { examineSettings } from "./doctor/settings.js";
-import { INSERT_ONLY } from "./formats/acid.js";
-import { hiveFormatOf } from "./formats/index.js";
+import { parseHiveDescription, partitionLocations } from "./describe.js";
+import { examineRights, examineSettings } from "./doctor.js";
+import { hiveFormatOf, INSERT_ONLY } from "./formats/acid.js";
 import { asOwnQuery, OWN_QUERY } from "./own-query.js";
-import { partitionLocations } from "./partition-locations.js";
-import { engineOf } from "./tasks/index.js";
+import { executionEngine } from "./tasks/index.js";
 import { permitted, sentAs } from "./whitelist.js";
 
 /** Only servers that know `external.table.purge` have this setting. */
@@ -48,7 +45,7 @@ export const hiveDialect: Dialect = {
   whyUnsafe: whyUnsafeOnHive,
   mayCreate,
   doctor: {
-    engine: (version, settings) => `Hive ${version} on ${engineOf(settings).name}`,
+    engine: (version, settings) => `Hive ${version} on ${executionEngine(settings).name}`,
     settings: examineSettings,
     rights: examineRights,
   },
@@ -71,7 +68,7 @@ export const hiveDialect: Dialect = {
   runOwnQuery: async (session, work) => asOwnQuery(session, await readSettings(session), {}, work),
   quickMetadata: (server) => permitted(server, NO_STATISTICS),
 
-  readTable: async (_, name, rows) => parseDescription(name, rows),
+  readTable: async (_, name, rows) => parseHiveDescription(name, rows),
   // Hive 4 names a second directory, for managed tables.
   readDatabaseLocations: ([row = []]) => row.slice(2, 4).flatMap((cell) => (cell?.includes("/") ? cell : [])),
   tableNameColumn: 0,

@@ -1,8 +1,23 @@
 import { StatementError } from "../../cluster/session.js";
-import { numberOf, type Settings } from "../../model/settings.js";
+import { totalBytes } from "../../model/files.js";
+import type { PartitionFiles } from "../../model/measurement.js";
+import { numberOf, type Overrides, type Settings } from "../../model/settings.js";
+import type { Allowances, TableName } from "../../model/statement.js";
+import { quoteIdentifier, quoteString, quoteTable } from "../../sql/quote.js";
+import { describeCreated } from "../live/catalogue.js";
+import type { Cluster } from "../live/connection/cluster.js";
+import { createPlainTable } from "../live/formats/ddl.js";
+import { hiveDefinition } from "../live/formats/plain.js";
 import { type Count, FileBudget, TooManyFiles } from "../live/method/budget.js";
+import { MOST_COUNTED, partitionsCounted, type SplitInsert, splitInsert } from "../live/method/count-files.js";
 import type { Execution, WriteStep } from "../live/method/method.js";
 import { withSettings } from "../live/settings.js";
+import { asOwnQuery } from "./own-query.js";
+import { explain } from "./plan/plan.js";
+import { type WriterStage, writerShape, writerStages } from "./plan/writers.js";
+import { reducersFor } from "./tasks/engine.js";
+import { NO_MERGE } from "./tasks/index.js";
+import { permitted } from "./whitelist.js";
 
 const PARTITIONS_PER_TASK = "hive.exec.max.dynamic.partitions.pernode";
 
@@ -27,4 +42,107 @@ export class HiveFileBudget extends FileBudget {
       throw wasStopped ? new TooManyFiles(await count()) : error;
     }
   }
+}
+
+// Counts the files of a write that is past the budget. Its rows go to a table with no partitions, where each writer
+// leaves one file. A partition would get a file from each of those that hold one of its rows.
+
+export type CountContext = {
+  cluster: Cluster;
+  allow: Allowances;
+  /** False where nobody would use the count. */
+  counts: boolean;
+  settings: Settings;
+  /** Those of `sql`, with production's merges. */
+  stages: WriterStage[];
+  writers: number;
+  /** Production's rows for each of the trial's, in a partition. */
+  scaleOf?: (values: string[]) => number;
+};
+
+/** More writers than this are not started for a count. */
+const MOST_WRITERS = 2000;
+/** Fewer reducers write no more files, and these are enough to break `files-per-partition`. */
+const FEWER_REDUCERS = 128;
+const PARTITIONED = /\bPARTITIONED\s+BY\s*\(([^)]*)\)/i;
+
+/** Undefined if it cannot be counted. */
+export async function countHiveFiles(
+  step: WriteStep,
+  sql: string,
+  context: CountContext,
+): Promise<PartitionFiles[] | undefined> {
+  const { settings, stages, writers } = context;
+  const parts = context.counts ? await splitInsert(step, sql) : undefined;
+  const reducers = stages.filter(({ task }) => task.kind === "reduce");
+  const hasManyReducers = reducers.some(({ shuffledBytes }) => reducersFor(shuffledBytes, settings) > MOST_WRITERS);
+  if (!parts || (writers > MOST_WRITERS && !hasManyReducers)) return undefined;
+  const overrides: Overrides = {
+    ...permitted(settings, { ...NO_MERGE, "hive.stats.column.autogather": false }),
+    ...(hasManyReducers && { "mapreduce.job.reduces": FEWER_REDUCERS }),
+  };
+  try {
+    return await withSettings(step.session, settings, overrides, (current) =>
+      count(step, parts, { ...context, settings: current }),
+    );
+  } catch (error) {
+    if (error instanceof StatementError) return undefined;
+    throw error;
+  }
+}
+
+async function count(
+  step: WriteStep,
+  parts: SplitInsert,
+  context: CountContext,
+): Promise<PartitionFiles[] | undefined> {
+  const { session } = step;
+  const { cluster, settings, stages, scaleOf = () => 1 } = context;
+  const flat = step.newName("census");
+  const write = await flatWrite(step, parts, flat, context);
+  const flatStages = writerStages(await explain(session, write), { twin: flat });
+  // A merge, buckets or a shuffle by partition would change the writers. Each partition still gets a file.
+  const isBucketed = !!parts.twin?.buckets || /\bCLUSTERED\s+BY\b/i.test(parts.create ?? "");
+  const hasSameWriters =
+    !isBucketed && !stages.some(({ merges }) => merges) && writerShape(flatStages) === writerShape(stages);
+  await session.run(write);
+
+  const bytes = totalBytes((await cluster.server.files.list((await describeCreated(session, flat)).location)) ?? []);
+  const created =
+    PARTITIONED.exec(parts.create ?? "")?.[1]
+      ?.toLowerCase()
+      .match(/\w+/g) ?? [];
+  const keys = parts.twin?.partitionColumns.map(({ name }) => name) ?? created;
+  const dynamic = keys.filter((key) => !(key in parts.fixed)).map(quoteIdentifier);
+  const values = keys.map((key) =>
+    key in parts.fixed ? quoteString(parts.fixed[key] ?? "") : `cast(${quoteIdentifier(key)} AS string)`,
+  );
+  const byFile = `SELECT ${[...dynamic, "count(*) AS wg_rows"].join(", ")} FROM ${quoteTable(flat)}
+    GROUP BY ${[...dynamic, "INPUT__FILE__NAME"].join(", ")}`;
+  const query = `SELECT ${[hasSameWriters ? "count(*)" : "1", "sum(wg_rows)", ...values].join(", ")} FROM (${byFile}) files
+    ${dynamic.length > 0 ? `GROUP BY ${dynamic.join(", ")}` : ""} LIMIT ${MOST_COUNTED}`;
+  return asOwnQuery(session, settings, { "mapreduce.job.reduces": 1 }, async () => {
+    const { rows } = await session.run(query);
+    // If the list was cut short, its partitions are given the bytes of the others too, and so only seem larger.
+    const bytesPerRow = bytes / rows.reduce((sum, [, count]) => sum + Number(count), 0);
+    return bytes > 0 ? partitionsCounted(rows, keys, (partition) => bytesPerRow * scaleOf(partition)) : [];
+  });
+}
+
+/** The statement that writes the same rows to `flat`. */
+async function flatWrite(
+  { session, targets }: WriteStep,
+  parts: SplitInsert,
+  flat: TableName,
+  { cluster, allow }: CountContext,
+): Promise<string> {
+  const { before, after, create, twin, columns = [] } = parts;
+  const name = quoteTable(flat);
+  if (create) return create.replace(quoteTable(targets[0]?.twin ?? ""), name).replace(PARTITIONED, "") + after;
+  if (!twin) throw new StatementError("compile", "A directory has no columns to count by.");
+  const { transactional: _, transactional_properties: __, ...properties } = twin.properties;
+  const layout = { ...twin, columns, partitionColumns: [], buckets: undefined, properties };
+  const order = { session, files: cluster.server.files, name: flat, marks: cluster.scratch.marks, allow };
+  await session.run(hiveDefinition(createPlainTable(session, flat), layout, order));
+  return `${before} INSERT OVERWRITE TABLE ${name} ${after}`;
 }

@@ -3,7 +3,7 @@ import { type Candidate, dynamicColumns, type FixSubject, neededBy } from "../..
 import { numberOf, type Overrides } from "../../model/settings.js";
 import { tally } from "../../rules/partition.js";
 import { counted } from "../../words.js";
-import { MERGE_TRIGGER, mergeSwitchOf } from "./merge-switch.js";
+import { MERGE_TRIGGER, mergeSwitchOf } from "./merge.js";
 import { sortingPartitions } from "./tasks/index.js";
 
 export function hiveFixes(subject: FixSubject): Candidate[] {

@@ -11,29 +11,28 @@ import { requireCopyable, requireScannable, unknownSize, wantsSample } from "../
 import type { Method, MethodOptions, Target, WriteStep } from "../live/method/method.js";
 import { readSettings, withSettings } from "../live/settings.js";
 import { withoutIdleStatistics } from "./column-statistics.js";
-import { type SamplingPlan, ScriptAnalysis } from "./design/script-analysis.js";
-import { HiveFileBudget } from "./file-budget.js";
-import { mergeEvidence } from "./merge-switch.js";
-import { coverageOf, sampledShare } from "./miniature/coverage.js";
+import { countHiveFiles, HiveFileBudget } from "./file-budget.js";
+import { mergeEvidence } from "./merge.js";
+import { miniatureCoverage, sampledShare } from "./miniature/miniature.js";
 import type { MiniatureStore } from "./miniature/store.js";
-import { estimateOf, explain, type Plan, tableOf } from "./plan/plan.js";
+import { explain, type HivePlan, optimizerEstimate, tableOf } from "./plan/plan.js";
 import { inputsOf } from "./plan/source.js";
-import { type WriterStage, writersOf } from "./plan/writers.js";
-import { countOnHive } from "./sampler/count-files.js";
-import { Sampler } from "./sampler/sampler.js";
-import { areFarApart } from "./sampler/tasks.js";
-import { reducersFor, type Stored } from "./tasks/engine.js";
-import { engineOf } from "./tasks/index.js";
+import { type WriterStage, writerStages } from "./plan/writers.js";
+import { HiveSampler } from "./sampler/sampler.js";
+import { ScriptAnalysis, type WriteSampling } from "./sampler/script-analysis.js";
+import { areFarApart } from "./sampler/task-counts.js";
+import { reducersFor, type StoredFiles } from "./tasks/engine.js";
+import { executionEngine } from "./tasks/index.js";
 import { permitted, refusedAmong } from "./whitelist.js";
 
 type HiveMethodOptions = MethodOptions & {
   store: MiniatureStore;
   /** For a script whose statements read each other's output, these are settled before it starts. */
-  samplingPlans?: Map<Statement, SamplingPlan>;
+  samplings?: Map<Statement, WriteSampling>;
 };
 
 /** A whole run got the mappers that this queue has room for, and production's queue would give others. */
-export class OtherMappers extends CheckError {
+export class MapperMismatch extends CheckError {
   constructor(refused: string[]) {
     super(
       "unprojectable",
@@ -44,7 +43,7 @@ export class OtherMappers extends CheckError {
 
 /** Runs each statement whole or on miniatures, by the size of its input. */
 export class HiveMethod implements Method {
-  private readonly sampler: Sampler;
+  private readonly sampler: HiveSampler;
   private readonly engines = new Set<string>();
   /** The optimizer's row count for each production table that was read. */
   private readonly rowsRead = new Map<TableName, number>();
@@ -53,17 +52,17 @@ export class HiveMethod implements Method {
   scanned = 0;
 
   constructor(private readonly options: HiveMethodOptions) {
-    this.sampler = new Sampler({ ...options, budget: this.budget });
+    this.sampler = new HiveSampler({ ...options, budget: this.budget });
   }
 
   async write(step: WriteStep): Promise<Map<Target, TargetWrite>> {
     const { cluster, sample } = this.options;
     const jobSettings = await readSettings(step.session);
-    const engine = engineOf(jobSettings);
+    const engine = executionEngine(jobSettings);
     this.engines.add(engine.name);
     const sql = await step.sql();
     const plan = await explain(step.session, sql);
-    const inputs = new Map<TableName, Stored>();
+    const inputs = new Map<TableName, StoredFiles>();
     let bytes = 0;
     for (const [table, paths] of inputsOf(plan)) {
       const production = !cluster.scratch.isOwnName(table) && (await cluster.production.describe(step.session, table));
@@ -73,8 +72,8 @@ export class HiveMethod implements Method {
       inputs.set(table, { files, inputFormat: paths[0]?.inputFormat ?? "" });
       if (!cluster.scratch.isOwnName(table)) bytes += totalBytes(files);
     }
-    this.account(plan, bytes);
-    const samplingPlan = await this.samplingPlanFor(step, bytes, jobSettings);
+    this.recordInput(plan, bytes);
+    const sampling = await this.samplingFor(step, bytes, jobSettings);
     const queue = engine.onProductionQueue(jobSettings, bytes, sample.slots);
     const saving = await withoutIdleStatistics(step, sql, plan, jobSettings);
     const overrides = { ...saving.wholeWrite, ...queue };
@@ -83,65 +82,66 @@ export class HiveMethod implements Method {
     const results = await withSettings(step.session, jobSettings, permitted(jobSettings, overrides), (applied) => {
       // Production's mappers are worked out from its queue's settings, even where the server refuses them.
       const settings = withOverrides(applied, queue);
-      return samplingPlan
-        ? this.sampler.write({ ...step, run }, samplingPlan, plan, settings)
+      return sampling
+        ? this.sampler.write({ ...step, run }, sampling, plan, settings)
         : this.runWhole({ ...step, run }, sql, plan, inputs, settings, refusedAmong(jobSettings, queue));
     });
-    for (const [target, result] of results) result.writing = writingOf(step, writersOf(plan, target), jobSettings);
+    for (const [target, result] of results) result.writing = writingOf(step, writerStages(plan, target), jobSettings);
     return results;
   }
 
   summary(): Summary {
-    const coverage = [...this.sampler.used].map(([design, miniature]) => coverageOf(design, miniature));
+    const coverage = [...this.sampler.used].map(([design, miniature]) => miniatureCoverage(design, miniature));
     const engine = `Hive on ${[...this.engines].join(" and ")}`;
     return { coverage, sampledShare: sampledShare(coverage, this.rowsRead), engine, notes: this.sampler.notes };
   }
 
   mayAnalyze(twin: TableName): boolean {
-    return !this.sampler.projected.has(twin);
+    return !this.sampler.projectedSizes.has(twin);
   }
 
-  private account({ operators }: Plan, bytes: number): void {
+  private recordInput({ operators }: HivePlan, bytes: number): void {
     this.scanned += bytes;
     requireScannable(this.scanned, this.options);
     for (const operator of operators) {
       const table = tableOf(operator);
-      if (table && !this.options.cluster.scratch.isOwnName(table)) this.rowsRead.set(table, estimateOf(operator).rows);
+      if (table && !this.options.cluster.scratch.isOwnName(table))
+        this.rowsRead.set(table, optimizerEstimate(operator).rows);
     }
   }
 
-  private async samplingPlanFor(step: WriteStep, bytes: number, settings: Settings): Promise<SamplingPlan | undefined> {
-    const { samplingPlans, cluster, sample, attempt } = this.options;
+  private async samplingFor(step: WriteStep, bytes: number, settings: Settings): Promise<WriteSampling | undefined> {
+    const { samplings, cluster, sample, attempt } = this.options;
     if (this.options.changesRows) return void requireCopyable(bytes, this.options, "It changes rows");
-    if (samplingPlans) return samplingPlans.get(step.statement);
+    if (samplings) return samplings.get(step.statement);
     if (!wantsSample(bytes, this.options)) return undefined;
     const analysis = new ScriptAnalysis(cluster);
     await analysis.analyseWrite(step, settings);
-    return analysis.samplingPlans(sample, !attempt.isPlain).get(step.statement);
+    return analysis.samplings(sample, !attempt.isPlain).get(step.statement);
   }
 
   private async runWhole(
     step: WriteStep,
     sql: string,
-    plan: Plan,
-    inputs: Map<TableName, Stored>,
+    plan: HivePlan,
+    inputs: Map<TableName, StoredFiles>,
     settings: Settings,
     refused: string[],
   ): Promise<Map<Target, TargetWrite>> {
-    const stages = new Map(step.targets.map((target) => [target, writersOf(plan, target)]));
+    const stages = new Map(step.targets.map((target) => [target, writerStages(plan, target)]));
     const all = [...stages.values()].flat();
-    const engine = engineOf(settings);
+    const engine = executionEngine(settings);
     const likely = all.map(({ task, table = "", shuffledBytes }) => {
       if (task.kind === "reduce") return reducersFor(shuffledBytes, settings);
       const input = inputs.get(table);
       return input ? engine.mappers(engine.piecesOf(input, settings), settings) : 0;
     });
     const writers = total(likely);
-    const count = () => countOnHive(step, sql, { ...this.options, settings, stages: all, writers });
+    const count = () => countHiveFiles(step, sql, { ...this.options, settings, stages: all, writers });
     const { tasks, written } = await this.budget.spend(step, sql, writers, settings, count);
     const hadOtherMappers = ({ task }: WriterStage, index: number): boolean =>
       task.kind === "map" && !!tasks[task.name] && !!likely[index] && areFarApart(tasks[task.name] ?? 0, likely[index]);
-    if (refused.length > 0 && all.some(hadOtherMappers)) throw new OtherMappers(refused);
+    if (refused.length > 0 && all.some(hadOtherMappers)) throw new MapperMismatch(refused);
     const results = [...written].map(([target, { partitions }]): [Target, TargetWrite] => {
       const writers = (stages.get(target) ?? []).reduce((sum, { task }) => sum + (tasks[task.name] ?? 0), 0);
       return [target, { partitions: partitions.map(measuredFiles), writers: writers || undefined }];
@@ -159,7 +159,7 @@ function writingOf(
   return {
     statement,
     settings,
-    engine: engineOf(settings).name,
+    engine: executionEngine(settings).name,
     hasShuffle,
     branches: stages.length,
     ...mergeEvidence(stages, hasShuffle, settings, setByJob),

@@ -1,3 +1,4 @@
+import { extrapolateUniform, unseenPartitionShare } from "../../estimate/uniform.js";
 import type { SampleCoverage, Summary } from "../../model/measurement.js";
 import { numberOf, type Settings } from "../../model/settings.js";
 import { measuredFiles, type TargetWrite } from "../../model/writes.js";
@@ -9,13 +10,12 @@ import { requireCopyable, requireScannable, wantsSample } from "../live/method/i
 import type { Execution, Method, Target, WriteStep } from "../live/method/method.js";
 import { type MethodOptions, Resample } from "../live/method/method.js";
 import { readSettings, withSettings } from "../live/settings.js";
-import { runWithinBudget } from "./budget/count-files.js";
+import { runWithinBudget } from "./file-budget.js";
 import { formatOf } from "./formats/index.js";
-import { analyseWrite, type WriteAnalysis } from "./plan/analysis.js";
-import { type Units, unitsFor } from "./sample/design.js";
-import { projectSample, unseenShare } from "./sample/projection.js";
-import { areEven, isThinned, thinnedViews, withRows } from "./sample/sampler.js";
-import { adaptiveAt, BROADCAST_SIZE, withCores, writersAmong } from "./tasks.js";
+import { analyseSparkWrite, type WriteAnalysis } from "./plan/analysis.js";
+import { type SamplingUnits, samplingUnits } from "./sample/design.js";
+import { readsOnlySamples, sampleViews, unitsAreEven, withRowCounts } from "./sample/views.js";
+import { BROADCAST_SIZE, coreSettings, countWriterTasks, scaledAdaptiveSizes } from "./tasks.js";
 
 const FEWEST_ROWS = 2000;
 const MOST_UNSEEN = 0.05;
@@ -46,9 +46,9 @@ export class SparkMethod implements Method {
       this.notes.add(
         "Spark sizes its tasks by its cores, and had this server's. If production has more, set `sample.slots`.",
       );
-    return withSettings(session, jobSettings, withCores(slots, jobSettings), async (settings) => {
+    return withSettings(session, jobSettings, coreSettings(slots, jobSettings), async (settings) => {
       const sql = await step.sql();
-      const analysis = await analyseWrite(step, sql, settings, this.options.cluster.server.files);
+      const analysis = await analyseSparkWrite(step, sql, settings, this.options.cluster.server.files);
       this.scanned += analysis.bytes;
       requireScannable(this.scanned, this.options);
       requireCopyable(analysis.unsampledBytes, this.options, "It reads something that is no table");
@@ -87,7 +87,7 @@ export class SparkMethod implements Method {
     { session, statement, targets, isUsedLater }: WriteStep,
     { query, bytes }: WriteAnalysis,
     settings: Settings,
-  ): Promise<Units | undefined> {
+  ): Promise<SamplingUnits | undefined> {
     if (!wantsSample(bytes, this.options)) return undefined;
     const whole = (why: string): undefined => this.allowWhole(statement.line, bytes, why);
     const [target, second] = targets;
@@ -105,8 +105,8 @@ export class SparkMethod implements Method {
           ...(twin.dataSource?.transforms ?? []).flatMap(({ expression }) => expression.match(/\w+/g) ?? []),
         ]
       : words;
-    const units = unitsFor(query, numberOf(settings, BROADCAST_SIZE), keys);
-    return units && (await areEven(session, units))
+    const units = samplingUnits(query, numberOf(settings, BROADCAST_SIZE), keys);
+    return units && (await unitsAreEven(session, units))
       ? units
       : whole("No even sample of its sources keeps its groups and joins whole");
   }
@@ -122,7 +122,7 @@ export class SparkMethod implements Method {
       const measured = partitions.map(measuredFiles);
       return [
         target,
-        { partitions: measured, writers: writersAmong(measured.flatMap(({ paths }) => paths)) || undefined },
+        { partitions: measured, writers: countWriterTasks(measured.flatMap(({ paths }) => paths)) || undefined },
       ];
     });
     return new Map(results);
@@ -131,16 +131,16 @@ export class SparkMethod implements Method {
   private async runSample(
     step: WriteStep,
     analysis: WriteAnalysis,
-    units: Units,
+    units: SamplingUnits,
     settings: Settings,
   ): Promise<Map<Target, TargetWrite> | undefined> {
     const { cluster, attempt, mayResample } = this.options;
     const { session } = step;
     // Rounded, so that base, head and fix see the same rows.
     const rate = attempt.boost * ([0.1, 0.03].find((share) => share * analysis.bytes <= WANTED_BYTES) ?? 0.01);
-    const sql = await step.sql(await thinnedViews(step, units, rate, cluster.scratch.marks));
-    const { query } = await analyseWrite(step, sql, settings, cluster.server.files);
-    if (!query || !isThinned(query, units))
+    const sql = await step.sql(await sampleViews(step, units, rate, cluster.scratch.marks));
+    const { query } = await analyseSparkWrite(step, sql, settings, cluster.server.files);
+    if (!query || !readsOnlySamples(query, units))
       return this.allowWhole(
         step.statement.line,
         analysis.bytes,
@@ -150,24 +150,24 @@ export class SparkMethod implements Method {
     const { written } = await withSettings(
       session,
       settings,
-      adaptiveAt(rate, settings, analysis.icebergBytes),
+      scaledAdaptiveSizes(rate, settings, analysis.icebergBytes),
       (current) => runWithinBudget(step, sql, { budget: this.budget, analysis, settings: current, rate }),
     );
     const results = new Map<Target, TargetWrite>();
     for (const [target, { twin, partitions: files }] of written) {
-      const partitions = await withRows(session, twin, files);
+      const partitions = await withRowCounts(session, twin, files);
       const rows = total(partitions.flatMap((partition) => partition.rows));
       // So few rows come out that a whole run costs little more than the scan that a sample needs too.
       if (rows < FEWEST_ROWS && (mayResample || rows === 0)) throw new Resample(asWhole);
-      if (mayResample && unseenShare(partitions) > MOST_UNSEEN) {
+      if (mayResample && unseenPartitionShare(partitions) > MOST_UNSEEN) {
         if (attempt.boost > 1)
           requireCopyable(analysis.bytes, this.options, "Many of its partitions are too small for a sample to reach");
         throw new Resample(attempt.boost > 1 ? asWhole : { ...attempt, boost: BOOST });
       }
-      const writers = writersAmong(partitions.flatMap(({ paths }) => paths));
+      const writers = countWriterTasks(partitions.flatMap(({ paths }) => paths));
       const limit = formatOf(twin).fileLimit?.(twin, settings) ?? {};
       results.set(target, {
-        partitions: projectSample({ partitions, rate, writers, limit, hasShuffle: analysis.hasShuffle }),
+        partitions: extrapolateUniform({ partitions, rate, writers, limit, hasShuffle: analysis.hasShuffle }),
         writers,
       });
       this.coverage.push({

@@ -14,7 +14,7 @@ export const READABLE_PLAN: Overrides = {
 };
 
 /** Spark cuts its input, and coalesces a shuffle, into at least as many tasks as it has cores. */
-export function withCores(cores: number | undefined, settings: Settings): Overrides {
+export function coreSettings(cores: number | undefined, settings: Settings): Overrides {
   if (!cores) return {};
   const wanted = {
     "spark.sql.leafNodeDefaultParallelism": cores,
@@ -27,7 +27,7 @@ export function withCores(cores: number | undefined, settings: Settings): Overri
 }
 
 /** Adaptive execution decides by the bytes that are really shuffled, so its sizes shrink with the sample. */
-export function adaptiveAt(rate: number, settings: Settings, icebergBytes?: number): Overrides {
+export function scaledAdaptiveSizes(rate: number, settings: Settings, icebergBytes?: number): Overrides {
   const sizes = {
     [ADVISORY_SIZE]: numberOf(settings, ADVISORY_SIZE) || 2 ** 26,
     [`${ADAPTIVE}.coalescePartitions.minPartitionSize`]: numberOf(
@@ -48,7 +48,7 @@ export function adaptiveAt(rate: number, settings: Settings, icebergBytes?: numb
 }
 
 /** The tasks that wrote these files. Each format has a task's number in a file's name. */
-export function writersAmong(paths: string[]): number {
+export function countWriterTasks(paths: string[]): number {
   return new Set(
     paths.map((path) => /(?:^|\/)(?:part-)?(\d{5})-[^/]*$|_(\d+)-\d+-\d+[^/]*$/.exec(path)?.slice(1).join()),
   ).size;

@@ -1,5 +1,5 @@
 import { expect, test } from "@jest/globals";
-import { unitsFor } from "../../../src/backends/spark/sample/design.js";
+import { samplingUnits } from "../../../src/backends/spark/sample/design.js";
 
 const node = (kind, text, ...children) => ({ kind, text: ` ${text}`, children });
 const scan = (table, bytes, columns) => ({
@@ -10,7 +10,7 @@ const views = scan("ods.views", 1e9, { 1: "visitor", 2: "country" });
 const users = scan("ods.users", 4e8, { 3: "id", 4: "name" });
 const codes = scan("ods.codes", 1e3, { 5: "code" });
 const design = (query) => {
-  const units = unitsFor(query, 1e7, ["country"]);
+  const units = samplingUnits(query, 1e7, ["country"]);
   return units && Object.fromEntries(units);
 };
 

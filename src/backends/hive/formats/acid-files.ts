@@ -1,10 +1,10 @@
 import type { DataFile } from "../../../model/files.js";
 
-type Layer = { kind: string; from: number; to: number; statement?: string; visibleAt: number };
+type AcidDirectory = { kind: string; from: number; to: number; statement?: string; visibleAt: number };
 
 const DIRECTORY = /^(base|delta|delete_delta)_(\d+)(?:_(\d+))?(?:_(\d+))?(?:_v(\d+))?$/;
 
-function layerOf(path: string): Layer | undefined {
+function acidDirectory(path: string): AcidDirectory | undefined {
   const [, kind, first, last, statement, visibleAt = 0] = DIRECTORY.exec(path.split("/")[0] ?? "") ?? [];
   if (!kind) return undefined;
   return {
@@ -17,7 +17,7 @@ function layerOf(path: string): Layer | undefined {
 }
 
 /** A compaction or an overwrite leaves what it replaces in place until the cleaner comes. */
-function replaces(later: Layer, earlier: Layer): boolean {
+function replaces(later: AcidDirectory, earlier: AcidDirectory): boolean {
   if (later.from > earlier.from || later.to < earlier.to) return false;
   if (later.kind === "base")
     return earlier.kind !== "base" || later.to > earlier.to || later.visibleAt > earlier.visibleAt;
@@ -27,7 +27,7 @@ function replaces(later: Layer, earlier: Layer): boolean {
 
 /** The files that a reader opens, of those in one partition of a transactional table. */
 export function liveFiles(files: DataFile[]): DataFile[] {
-  const layers = new Map(files.map(({ path }) => [path.split("/")[0], layerOf(path)]));
+  const layers = new Map(files.map(({ path }) => [path.split("/")[0], acidDirectory(path)]));
   // Only these can replace anything, and there are few of them among thousands of deltas.
   const wide = [...layers.values()].flatMap((layer) => (layer && layer.statement === undefined ? layer : []));
   return files.filter(({ path }) => {

@@ -6,6 +6,7 @@ import { grouped } from "../../../numbers.js";
 import { partitionClause } from "../../../sql/partitions.js";
 import { quoteTable } from "../../../sql/quote.js";
 import type { Format } from "../../live/dialect.js";
+import { isTransactional, refuseForeignStorage } from "../../live/formats/foreign.js";
 import { hiveDefinition, plain } from "../../live/formats/plain.js";
 import { filesAfterCompaction, liveFiles } from "./acid-files.js";
 
@@ -71,4 +72,18 @@ function compactorOf({ properties }: TableInfo, settings: Settings): Maintenance
   const key = "hive.compactor.delta.num.threshold";
   const deltas = Number(property(`compactorthreshold.${key}`) ?? settings[key] ?? 10);
   return { by: "Hive's compactor", runs: deltas + 1 };
+}
+
+const nonTransactional: Format = {
+  ...plain,
+  whyUnchangeable: ({ inputFormat }) =>
+    `It is not transactional${/Orc/.test(inputFormat) ? "" : ", and is not stored as ORC"}.`,
+};
+
+export function hiveFormatOf(table: TableInfo): Format {
+  refuseForeignStorage(table, (format) => [
+    `is stored through ${format}, which writegate measures only on Spark.`,
+    "Point hive.url at Spark, or waive the job.",
+  ]);
+  return isTransactional(table) ? acid : nonTransactional;
 }

@@ -1,4 +1,6 @@
 import { CheckError } from "../../../errors.js";
+import type { SampledStratum } from "../../../estimate/sampling-rates.js";
+import { HASH_RANGE } from "../../../estimate/sampling-rates.js";
 import { totalBytes } from "../../../model/files.js";
 import type { TableName } from "../../../model/statement.js";
 import { allColumns } from "../../../model/table.js";
@@ -10,9 +12,8 @@ import { columnList, propertyList } from "../../live/formats/ddl.js";
 import { INSERT_ONLY } from "../formats/acid.js";
 import type { Source } from "../plan/expression.js";
 import { explain } from "../plan/plan.js";
-import { writersOf } from "../plan/writers.js";
-import type { Rated } from "./rates.js";
-import { columnsRead, HASH_RANGE } from "./rows.js";
+import { writerStages } from "../plan/writers.js";
+import { columnsRead } from "./rows.js";
 import type { Miniature } from "./store.js";
 
 /**
@@ -39,7 +40,7 @@ export async function copyRows(
     return read.includes(column) ? value : type.includes("<") ? `if(false, ${value}, NULL)` : "NULL";
   });
   const copy = `INSERT OVERWRITE TABLE ${quoteTable(name)} SELECT ${selected.join(", ")} FROM ${from}`;
-  const writers = writersOf(await explain(session, copy), { twin: name });
+  const writers = writerStages(await explain(session, copy), { twin: name });
   const keepsMappers = writers.every(({ task, table }) => task.kind === "map" && table === source.table.name);
   const { tasks } = await session.run(copy);
   const mappers = keepsMappers ? tasks[writers[0]?.task.name ?? ""] : undefined;
@@ -62,7 +63,7 @@ export async function copyRows(
 const SHORT_LIST = 300;
 
 /** The hash under which a row is kept, by the id of its key. */
-export function thresholdOf(id: string, strata: Rated[]): string {
+export function thresholdOf(id: string, strata: SampledStratum[]): string {
   const idsByRate = new Map<number, number[]>();
   for (const stratum of strata)
     if (!idsByRate.get(stratum.rate)?.push(stratum.id)) idsByRate.set(stratum.rate, [stratum.id]);

@@ -1,24 +1,24 @@
 import { createHash } from "node:crypto";
 import { CheckError } from "../../../errors.js";
+import { minUnits, rowsIn, rowsKept, type SampledStratum } from "../../../estimate/sampling-rates.js";
+import type { SampleCoverage } from "../../../model/measurement.js";
 import { type Overrides, type Settings, withOverrides } from "../../../model/settings.js";
+import type { TableName } from "../../../model/statement.js";
 import type { SampleSettings } from "../../../model/variant.js";
 import { size } from "../../../words.js";
 import type { Cluster } from "../../live/connection/cluster.js";
 import type { Session } from "../../live/dialect.js";
 import type { Attempt } from "../../live/method/method.js";
-import type { Design } from "../design/design.js";
 import { asOwnQuery } from "../own-query.js";
-import type { Source } from "../plan/expression.js";
-import { render } from "../plan/expression.js";
-import { needsUncombinedFiles } from "../sampler/splitting.js";
-import { areFarApart } from "../sampler/tasks.js";
+import { render, type Source } from "../plan/expression.js";
+import { areFarApart, needsUncombinedFiles } from "../sampler/task-counts.js";
 import { reducersFor } from "../tasks/engine.js";
-import { engineOf } from "../tasks/index.js";
+import { executionEngine } from "../tasks/index.js";
 import { maySet } from "../whitelist.js";
 import { copyRows } from "./copy.js";
-import { leastUnits, type Rated, rowsIn, rowsKept } from "./rates.js";
-import { matching, thinning } from "./row-filter.js";
-import { type Rows, rowsOf } from "./rows.js";
+import { type SampleDesign, stratumKeys } from "./design.js";
+import { semiJoinedRows, stratifiedRows } from "./row-filter.js";
+import { type SourceRows, sourceRows } from "./rows.js";
 import type { Miniature, MiniatureStore } from "./store.js";
 
 export type MiniatureContext = {
@@ -29,7 +29,7 @@ export type MiniatureContext = {
   settings: Settings;
   sample: SampleSettings;
   attempt: Attempt;
-  designs: ReadonlyMap<Source, Design>;
+  designs: ReadonlyMap<Source, SampleDesign>;
   progress: (message: string) => void;
 };
 
@@ -38,44 +38,44 @@ const SPLITTING =
   /^(?:tez\.grouping\.|mapreduce\.input\.fileinputformat\.split\.|hive\.(?:tez\.)?input\.format$|hive\.exec\.orc\.split\.strategy$|hive\.execution\.engine$)/;
 
 /** A miniature of this design: a kept one if its source is unchanged and it holds enough, or else a new one. */
-export async function miniatureOf(design: Design, shop: MiniatureContext): Promise<Miniature> {
+export async function miniatureOf(design: SampleDesign, context: MiniatureContext): Promise<Miniature> {
   const { source } = design;
-  const { session, store, sample, attempt } = shop;
+  const { session, store, sample, attempt } = context;
   const leader =
     "leader" in design ? design.leader : [source, ...design.peers].sort((a, b) => b.bytes - a.bytes || a.id - b.id)[0];
   const leading =
-    leader && "source" in leader ? leader : leader && leader !== source ? shop.designs.get(leader) : undefined;
-  const led = leading && (await miniatureOf(leading, shop));
+    leader && "source" in leader ? leader : leader && leader !== source ? context.designs.get(leader) : undefined;
+  const led = leading && (await miniatureOf(leading, context));
   const splitting = splittingOf(source, sample);
   const demand = { writers: mostWriters(source), boost: attempt.boost };
   const isUncombined = needsUncombinedFiles(source.settings);
   const fingerprint = fingerprintOf(design, [splitting, led?.name, attempt.isPlain, isUncombined]);
   const suffices = ({ columns, units }: Miniature): boolean =>
-    units >= leastUnits(demand) && source.columns.every((name) => columns.includes(name));
+    units >= minUnits(demand) && source.columns.every((name) => columns.includes(name));
   const kept = await store.find(session, fingerprint, sample.keepForSeconds, suffices);
   if (kept) return kept;
 
-  shop.progress(`Sampling ${source.table.name} (${size(source.bytes)})`);
+  context.progress(`Sampling ${source.table.name} (${size(source.bytes)})`);
   const overrides = {
     ...splitting,
     "hive.auto.convert.join": true,
     "hive.auto.convert.join.noconditionaltask.size": 2 ** 26,
   };
-  return asOwnQuery(session, shop.settings, overrides, async (settings) => {
+  return asOwnQuery(session, context.settings, overrides, async (settings) => {
     const name = store.newName(fingerprint, sample.keepForSeconds);
-    const picking = { ...shop, settings, filtered: !attempt.isPlain };
+    const selection = { ...context, settings, filtered: !attempt.isPlain };
     const { from, ...choice } =
       "leader" in design
-        ? await matching(design, led as Miniature, picking)
-        : await thinning(design, demand, led, picking);
+        ? await semiJoinedRows(design, led as Miniature, selection)
+        : await stratifiedRows(design, demand, led, selection);
     requireAffordable(source, choice.strata, sample);
-    const { mappers, ...copy } = await copyRows(shop.cluster, session, name, source, from, isUncombined);
+    const { mappers, ...copy } = await copyRows(context.cluster, session, name, source, from, isUncombined);
     const miniature = {
       version: 1 as const,
       name,
       builtAt: Date.now(),
       columns: source.columns,
-      units: leastUnits(demand),
+      units: minUnits(demand),
       ...choice,
       ...copy,
       mapperShare: mapperShareOf(mappers, source, splitting, sample),
@@ -87,7 +87,7 @@ export async function miniatureOf(design: Design, shop: MiniatureContext): Promi
 
 function splittingOf({ settings, bytes }: Source, { slots }: SampleSettings): Overrides {
   const own = Object.entries(settings).filter(([key]) => SPLITTING.test(key));
-  return { ...Object.fromEntries(own), ...engineOf(settings).onProductionQueue(settings, bytes, slots) };
+  return { ...Object.fromEntries(own), ...executionEngine(settings).onProductionQueue(settings, bytes, slots) };
 }
 
 /** A copy that could not be given production's splits had the mappers that its own queue had room for. */
@@ -98,7 +98,7 @@ function mapperShareOf(
   { slots }: SampleSettings,
 ): number {
   if (!mappers || Object.keys(splitting).every((key) => !key.startsWith("tez.") || maySet(settings, key))) return 1;
-  const [engine, production] = [engineOf(settings), withOverrides(settings, splitting)];
+  const [engine, production] = [executionEngine(settings), withOverrides(settings, splitting)];
   const wanted = engine.mappers(engine.piecesOf({ files, inputFormat: table.inputFormat }, production), production);
   // With no `slots`, production's queue has endless room, so it never has fewer mappers than this one.
   if (!slots && mappers > wanted) return 1;
@@ -108,7 +108,7 @@ function mapperShareOf(
 /** Whatever the job's last stage is, so that one miniature serves the base, the head and a fix. */
 function mostWriters({ files, estimate, settings }: Source): number {
   return Math.max(
-    engineOf(settings).mappers(
+    executionEngine(settings).mappers(
       files.map(({ bytes }) => bytes),
       settings,
     ),
@@ -116,11 +116,11 @@ function mostWriters({ files, estimate, settings }: Source): number {
   );
 }
 
-function fingerprintOf(design: Design, more: unknown): string {
+function fingerprintOf(design: SampleDesign, more: unknown): string {
   const { source } = design;
   const lookups = "leader" in design ? [] : design.lookups;
-  const rows: Rows = rowsOf(source, lookups, true);
-  const picking =
+  const rows: SourceRows = sourceRows(source, lookups, true);
+  const selection =
     "leader" in design
       ? design.on.map(({ own, leader }) => [render(own), render(leader)])
       : [
@@ -135,12 +135,12 @@ function fingerprintOf(design: Design, more: unknown): string {
     files,
   ]);
   return createHash("sha256")
-    .update(JSON.stringify([rows.from, picking, inputs, more]))
+    .update(JSON.stringify([rows.from, selection, inputs, more]))
     .digest("hex")
     .slice(0, 16);
 }
 
-function requireAffordable(source: Source, strata: Rated[], { maxSizeBytes }: SampleSettings): void {
+function requireAffordable(source: Source, strata: SampledStratum[], { maxSizeBytes }: SampleSettings): void {
   const bytes = (source.bytes * rowsKept(strata)) / Math.max(1, source.estimate.rows, rowsIn(strata));
   if (bytes <= maxSizeBytes) return;
   const cause = `A miniature of ${source.table.name} that keeps the job's groups whole would take about ${size(bytes)}`;
@@ -148,4 +148,30 @@ function requireAffordable(source: Source, strata: Rated[], { maxSizeBytes }: Sa
     "unprojectable",
     `${cause}. Raise sample.maxSize on the base branch, or name a finer sample.unit.`,
   );
+}
+
+export function miniatureCoverage(design: SampleDesign, miniature: Miniature): SampleCoverage {
+  const { source } = design;
+  const words = (expression: Parameters<typeof render>[0]): string => render(expression).replaceAll("`", "");
+  const unit = "leader" in design ? design.on.map(({ own }) => own) : miniature.byGroup ? undefined : design.unit;
+  const thinned = miniature.strata.filter(({ rate }) => rate > 0 && rate < 1);
+  return {
+    table: source.table.name,
+    keys: "leader" in design ? [] : stratumKeys(design, miniature).map(words),
+    unit: unit?.map(words).join(", ") || undefined,
+    rows: Math.max(source.estimate.rows, rowsIn(miniature.strata), miniature.rows),
+    sampledRows: miniature.rows,
+    thinnedKeys: thinned.map(({ values, rows, rate }) => ({ key: values.join("/"), rows, rate })),
+    wholeKeys: miniature.strata.filter(({ rate }) => rate === 1).length,
+  };
+}
+
+/** Of all rows that the job reads. A table with no miniature counts whole. */
+export function sampledShare(coverage: SampleCoverage[], rowsRead: ReadonlyMap<TableName, number>): number {
+  const whole = [...rowsRead]
+    .filter(([name]) => !coverage.some(({ table }) => table === name))
+    .reduce((sum, [, rows]) => sum + rows, 0);
+  const total = (figure: "rows" | "sampledRows"): number =>
+    coverage.reduce((sum, source) => sum + source[figure], whole);
+  return coverage.length > 0 ? total("sampledRows") / Math.max(1, total("rows")) : 1;
 }

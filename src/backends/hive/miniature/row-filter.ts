@@ -1,59 +1,71 @@
 // Which rows of a source go into its miniature.
 
+import {
+  BUCKETS,
+  estimateDistinct,
+  ratesByGroup,
+  rowsIn,
+  rowsKept,
+  type SampleDemand,
+  type SampledStratum,
+  type Stratum,
+  stratifiedRates,
+  uniformRate,
+} from "../../../estimate/sampling-rates.js";
 import type { Settings } from "../../../model/settings.js";
 import { total } from "../../../numbers.js";
+import { NULL_PARTITION } from "../../../sql/partitions.js";
 import { quoteTable } from "../../../sql/quote.js";
 import type { Cluster } from "../../live/connection/cluster.js";
 import type { Session } from "../../live/dialect.js";
 import { propertyList } from "../../live/formats/ddl.js";
 import { TooManyKeys } from "../../live/method/budget.js";
 import { withSettings } from "../../live/settings.js";
-import type { Follower, Thinned } from "../design/design.js";
 import { type Expression, render } from "../plan/expression.js";
 import { thresholdOf } from "./copy.js";
-import { type Demand, oneRate, type Rated, ratesByGroup, ratesByKey, rowsIn, rowsKept } from "./rates.js";
-import { lookupQuery, type Rows, rowHashes, rowsOf, unitHash } from "./rows.js";
+import { type SemiJoinDesign, type StratifiedDesign, stratumKeys } from "./design.js";
+import { hashOf, lookupQuery, rowHashes, type SourceRows, sourceRows, unitHash } from "./rows.js";
 import type { Miniature } from "./store.js";
-import { MOST_STRATA, type Survey, stratumId, survey } from "./survey.js";
 
-type Picking = { cluster: Cluster; session: Session; settings: Settings; filtered: boolean };
-type Choice = { strata: Rated[]; byGroup: boolean };
+type QueryContext = { cluster: Cluster; session: Session; settings: Settings; filtered: boolean };
+type Choice = { strata: SampledStratum[]; byGroup: boolean };
 type HashedChoice = Choice & { hash: string };
 /** `from` is the SQL that follows a SELECT's FROM. */
-type Picked = Choice & { from: string };
+type RowFilter = Choice & { from: string };
 
 /** Above this share of the rows, thinning whole groups saves too little. */
 const TOO_MANY = 0.1;
 
-export const keysOf = (design: Thinned, { byGroup }: Pick<Miniature, "byGroup">): Expression[] =>
-  (byGroup && design.groups) || design.keys;
-
 /** `peer` is the miniature of the other side of a full join. */
-export async function thinning(
-  design: Thinned,
-  demand: Demand,
+export async function stratifiedRows(
+  design: StratifiedDesign,
+  demand: SampleDemand,
   peer: Miniature | undefined,
-  picking: Picking,
-): Promise<Picked> {
+  context: QueryContext,
+): Promise<RowFilter> {
   const { source, lookups } = design;
   const tables: string[] = [];
-  for (const lookup of lookups) tables.push(await stored(lookupQuery(lookup, picking.filtered), picking));
-  const rows = rowsOf(source, lookups, picking.filtered, tables);
-  const { hash, ...choice } = await chooseRates(design, rows, demand, peer, picking);
-  const threshold = thresholdOf(stratumId(keysOf(design, choice).map(rows.sql)), choice.strata);
+  for (const lookup of lookups) tables.push(await storeQuery(lookupQuery(lookup, context.filtered), context));
+  const rows = sourceRows(source, lookups, context.filtered, tables);
+  const { hash, ...choice } = await chooseRates(design, rows, demand, peer, context);
+  const threshold = thresholdOf(stratumId(stratumKeys(design, choice).map(rows.sql)), choice.strata);
   return { ...choice, from: `${rows.from} WHERE ${hash} < ${threshold}` };
 }
 
-export async function matching({ source, on }: Follower, leader: Miniature, picking: Picking): Promise<Picked> {
+export async function semiJoinedRows(
+  { source, on }: SemiJoinDesign,
+  leader: Miniature,
+  context: QueryContext,
+): Promise<RowFilter> {
   const selected = on.map((pair, index) => `${render(pair.leader)} AS key${index}`).join(", ");
-  const keys = await stored(`SELECT ${selected} FROM ${quoteTable(leader.name)}`, picking);
-  const rows = rowsOf(source, [], picking.filtered);
+  const keys = await storeQuery(`SELECT ${selected} FROM ${quoteTable(leader.name)}`, context);
+  const rows = sourceRows(source, [], context.filtered);
   const matches = on.map(({ own }, index) => `${rows.sql(own)} = k.key${index}`).join(" AND ");
   return { strata: [], byGroup: false, from: `${rows.from} LEFT SEMI JOIN ${keys} k ON ${matches}` };
 }
 
 /** Hive is sure to join in the mappers only with a table that it knows to be small. */
-async function stored(query: string, { cluster, session }: Picking): Promise<string> {
+async function storeQuery(query: string, { cluster, session }: QueryContext): Promise<string> {
   const table = quoteTable(cluster.scratch.newName("keys"));
   const properties = propertyList({ ...cluster.scratch.marks, transactional: "false" });
   await session.run(`CREATE TABLE ${table} STORED AS ORC TBLPROPERTIES (${properties}) AS ${query}`);
@@ -61,38 +73,43 @@ async function stored(query: string, { cluster, session }: Picking): Promise<str
 }
 
 async function chooseRates(
-  design: Thinned,
-  rows: Rows,
-  demand: Demand,
+  design: StratifiedDesign,
+  rows: SourceRows,
+  demand: SampleDemand,
   peer: Miniature | undefined,
-  picking: Picking,
+  context: QueryContext,
 ): Promise<HashedChoice> {
   const { source, keys, unit, groups } = design;
   const { columns } = source.table;
   const byUnit = async (): Promise<HashedChoice> => {
     // Reading any other column could change the mappers.
     const read = columns.filter(({ name }) => source.columns.length === 0 || source.columns.includes(name));
-    const found = await surveyWith(unit ? [unitHash(rows, unit)] : rowHashes(rows, source, read), rows, keys, picking);
+    const found = await countStrataBy(
+      unit ? [unitHash(rows, unit)] : rowHashes(rows, source, read),
+      rows,
+      keys,
+      context,
+    );
     if (!found) {
       const advice = "That is too many for a table: choose a coarser partition key.";
       throw new TooManyKeys(`The partition key has over ${MOST_STRATA} values in ${source.table.name}. ${advice}`);
     }
     const { strata, unitsSpanKeys, hash } = found;
-    const rate = unit?.length === 0 ? 1 : (peer?.strata[0]?.rate ?? oneRate(strata, demand));
+    const rate = unit?.length === 0 ? 1 : (peer?.strata[0]?.rate ?? uniformRate(strata, demand));
     const isUniform = unit?.length === 0 || design.peers.length > 0 || (unit !== undefined && unitsSpanKeys);
     return {
       hash,
       byGroup: false,
       strata: isUniform
         ? strata.map((stratum) => ({ ...stratum, rate }))
-        : ratesByKey(strata, demand, design.maySkipKeys),
+        : stratifiedRates(strata, demand, design.maySkipKeys),
     };
   };
   const hasOwnUnit = unit?.some(({ id }) => !keys.some((key) => key.id === id)) ?? true;
   const first = hasOwnUnit || !groups ? await byUnit() : undefined;
   if (first && (!groups || rowsKept(first.strata) <= TOO_MANY * rowsIn(first.strata))) return first;
   // The columns that the job reads may not tell the rows of one group apart.
-  const found = groups && (await surveyWith(rowHashes(rows, source, columns), rows, groups, picking));
+  const found = groups && (await countStrataBy(rowHashes(rows, source, columns), rows, groups, context));
   const second = found && {
     hash: found.hash,
     byGroup: true,
@@ -102,17 +119,58 @@ async function chooseRates(
 }
 
 /** By the first of `hashes` that tells most rows apart, or else by the last. */
-async function surveyWith(
+async function countStrataBy(
   [hash = "", ...finer]: string[],
-  rows: Rows,
+  rows: SourceRows,
   keys: Expression[],
-  picking: Picking,
-): Promise<(Survey & { hash: string }) | undefined> {
-  const { session, settings } = picking;
+  context: QueryContext,
+): Promise<(StrataCount & { hash: string }) | undefined> {
+  const { session, settings } = context;
   const found = await withSettings(session, settings, { "mapreduce.job.reduces": 1 }, () =>
-    survey(session, rows, keys, hash),
+    countStrata(session, rows, keys, hash),
   );
   if (!found) return undefined;
   const isCoarse = total(found.strata.map(({ units }) => units)) < rowsIn(found.strata) / 2;
-  return isCoarse && finer.length > 0 ? surveyWith(finer, rows, keys, picking) : { ...found, hash };
+  return isCoarse && finer.length > 0 ? countStrataBy(finer, rows, keys, context) : { ...found, hash };
+}
+
+/** `unitsSpanKeys`: some unit has rows under several keys, so rates that differ by key would split it. */
+export type StrataCount = { strata: Stratum[]; unitsSpanKeys: boolean };
+
+export const MOST_STRATA = 50_000;
+
+export const stratumId = (keys: string[]): string => hashOf(keys.map((key) => `cast(${key} AS string)`));
+
+/**
+ * Counts rows for each key in one pass. Distinct units are estimated from the least hash in each of a few buckets,
+ * which needs no shuffle of the units themselves. Undefined if there are too many keys.
+ */
+export async function countStrata(
+  session: Session,
+  rows: SourceRows,
+  keys: Expression[],
+  unitHash: string,
+): Promise<StrataCount | undefined> {
+  const names = keys.map((_, index) => `key${index}`);
+  const values = keys.map((key, index) => `cast(${rows.sql(key)} AS string) AS ${names[index]}`);
+  const hashed = `SELECT ${[...values, `${unitHash} AS h`].join(", ")} FROM ${rows.from}`;
+  const buckets = `SELECT ${[...names, "count(*) AS n", "min(h) AS least_hash"].join(", ")} FROM (${hashed}) hashed
+    GROUP BY ${[...names, `pmod(h, ${BUCKETS})`].join(", ")}`;
+  const result =
+    await session.run(`SELECT ${[stratumId(names), "sum(n)", "collect_list(least_hash)", ...names].join(", ")}
+    FROM (${buckets}) buckets${names.length > 0 ? ` GROUP BY ${names.join(", ")}` : ""} LIMIT ${MOST_STRATA + 1}`);
+  if (result.rows.length > MOST_STRATA) return undefined;
+
+  const sketches = result.rows.map(([, , least]): number[] => JSON.parse(least ?? "[]"));
+  const strata = result.rows.map(([id, count, , ...values], index) => ({
+    id: Number(id),
+    values: values.map((value) => value || NULL_PARTITION),
+    rows: Number(count),
+    units: Math.min(Number(count), estimateDistinct(sketches[index] ?? [])),
+  }));
+  const hashes = sketches.flat();
+  return {
+    strata: strata.filter((stratum) => stratum.rows > 0).sort((a, b) => b.rows - a.rows || a.id - b.id),
+    unitsSpanKeys: new Set(hashes).size < 0.98 * hashes.length,
+  };
 }

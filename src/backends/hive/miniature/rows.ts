@@ -1,4 +1,6 @@
 // The SQL by which the survey and the copy see the same rows, keys and units.
+
+import { HASH_RANGE } from "../../../estimate/sampling-rates.js";
 import type { Column } from "../../../model/table.js";
 import { inPartitions } from "../../../sql/partitions.js";
 import { quoteIdentifier, quoteTable } from "../../../sql/quote.js";
@@ -6,13 +8,11 @@ import type { Source } from "../plan/expression.js";
 import { type Expression, reference, render } from "../plan/expression.js";
 import type { Join } from "../plan/flow.js";
 
-export const HASH_RANGE = 2 ** 30;
-
 /** Rows of a source, as `s`, with the columns of any lookups beside them. */
-export type Rows = { from: string; sql: (expression: Expression) => string };
+export type SourceRows = { from: string; sql: (expression: Expression) => string };
 
 /** `tables` holds the result of each lookup's query, where that has been stored. */
-export function rowsOf(source: Source, lookups: Join[], filtered: boolean, tables: string[] = []): Rows {
+export function sourceRows(source: Source, lookups: Join[], filtered: boolean, tables: string[] = []): SourceRows {
   const aliasOf = (of: Source): string =>
     of === source ? "s" : `l${lookups.findIndex(({ partner }) => partner.source === of)}`;
   const sql = (expression: Expression): string => render(expression, aliasOf);
@@ -39,13 +39,13 @@ export const columnsRead = ({ columns, table }: Source): string[] => [
 ];
 
 /** A hash of each row's unit. Never `rand()`: a sample must be repeatable. */
-export function unitHash({ sql }: Rows, unit: Expression[]): string {
+export function unitHash({ sql }: SourceRows, unit: Expression[]): string {
   // As text, since the sides of a join must agree, and Hive's two ways of hashing a number need not.
   return hashOf(unit.map((expression) => `cast(${sql(expression)} AS string)`));
 }
 
 /** Hashes that may tell single rows apart by these columns, the cheapest first. Long strings cost most of a scan. */
-export function rowHashes({ sql }: Rows, source: Source, columns: Column[]): string[] {
+export function rowHashes({ sql }: SourceRows, source: Source, columns: Column[]): string[] {
   const cost = ({ type }: Column): number => (type === "bigint" ? 0 : type === "int" ? 1 : 2);
   const ranked = quickToHash(columns).toSorted((a, b) => cost(a) - cost(b));
   const hashOfFirst = (count: number): string =>

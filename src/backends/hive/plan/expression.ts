@@ -79,12 +79,12 @@ export function expressionOf(text: string, scope: Scope): Expression | undefined
 }
 
 /** The items of a list such as `a (type: int), f(b, c) (type: string)`, without their types. */
-export function listed(text = ""): string[] {
+export function listItems(text = ""): string[] {
   return splitOutsideBrackets(text, ", ").map((item) => splitOutsideBrackets(item, " (type: ")[0] ?? item);
 }
 
 export function conjuncts(predicate: string): string[] {
-  const [condition = ""] = listed(predicate);
+  const [condition = ""] = listItems(predicate);
   const terms = /^\(.*\)$/s.test(condition) ? splitOutsideBrackets(condition.slice(1, -1), " and ") : [];
   const isAnd = terms.length > 1 && terms.every(isBalanced);
   return isAnd ? terms : condition ? [condition] : [];

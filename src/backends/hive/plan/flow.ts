@@ -1,4 +1,5 @@
-import type { Expression, Scope, Source } from "./expression.js";
+import { type Expression, expressionOf, type Scope, type Source } from "./expression.js";
+import type { Operator } from "./plan.js";
 
 /** A step whose result for a row depends on the other rows with the same keys. */
 export type Grouping = {
@@ -31,6 +32,62 @@ export function sourcesIn(flow: Flow): Source[] {
 }
 
 /** The groupings that would give another result if a sample held only some rows of a group. */
-export function bindingsOf({ groupings }: Flow): Grouping[] {
+export function wholeGroupings({ groupings }: Flow): Grouping[] {
   return groupings.filter(({ kind, needsAllRows }) => kind !== "window" || needsAllRows);
+}
+
+/** The flows out of a join, given those into each of its sides. The side of most `weight` drives an inner join. */
+export function joinFlows({ details }: Operator, sides: Flow[][], weight: (source: Source) => number): Flow[] {
+  const conditions = [...JSON.stringify(details["condition map:"]).matchAll(/([A-Z][\w ]*?) ?Join ?(\d+) to (\d+)/g)];
+  const isFull = conditions.some(([, kind]) => /^(?:Full )?Outer/.test(kind ?? ""));
+  const optional = conditions.flatMap(([, kind = "", left, right]) =>
+    kind === "Inner" ? [] : Number(kind.startsWith("Right") ? left : right),
+  );
+  const sizeOf = (side: number): number => (sides[side] ?? []).reduce((sum, { source }) => sum + weight(source), 0);
+  const preserved = [...sides.keys()].filter((side) => isFull || !optional.includes(side));
+  const drivers = isFull ? preserved : preserved.sort((a, b) => sizeOf(b) - sizeOf(a)).slice(0, 1);
+
+  return drivers.flatMap((side) =>
+    (sides[side] ?? []).map((flow) => {
+      const others = sides.flatMap((flows, index) => (index === side ? [] : flows.map((other) => ({ other, index }))));
+      const partners = isFull ? [] : others.filter(({ other }) => other.source !== flow.source);
+      const joins = partners.map(({ other, index }) => ({
+        partner: other,
+        isInner: !optional.includes(index),
+        on: (flow.shuffledBy ?? []).map((own, key) => ({ own, partner: other.shuffledBy?.[key] })),
+      }));
+      const selfJoins = others
+        .filter(({ other }) => other.source === flow.source)
+        .flatMap(({ other }) => selfJoin(flow, other));
+      const peers = others.map(({ other }) => other);
+      const fullJoin: Grouping[] = isFull
+        ? [{ kind: "join", keys: flow.shuffledBy ?? [], needsAllRows: true, peers }]
+        : [];
+      const columnOf = (name: string): Expression | undefined => {
+        const [, from, text = ""] = /^(\d+):(.*)$/s.exec(details["columnExprMap:"]?.[name] ?? "") ?? [];
+        if (Number(from) === side) return expressionOf(text, flow.columns);
+        const [other, second] = sides[Number(from)] ?? [];
+        const value = other && expressionOf(text, other.columns);
+        const key = value ? (other.shuffledBy ?? []).findIndex((shuffled) => shuffled?.id === value.id) : -1;
+        if (key >= 0) return flow.shuffledBy?.[key];
+        return !second && partners.some((partner) => partner.other === other) ? value : undefined;
+      };
+      return {
+        ...flow,
+        columns: new Map((details["outputColumnNames:"] ?? []).map((name: string) => [name, columnOf(name)])),
+        groupings: [...flow.groupings, ...selfJoins, ...fullJoin],
+        joins: [
+          ...flow.joins,
+          ...joins,
+          ...peers.filter((peer) => peer.source === flow.source).flatMap((peer) => peer.joins),
+        ],
+      } as Flow;
+    }),
+  );
+}
+
+/** Both sides read one sample, so it must keep together the rows that meet, and those that the other side groups. */
+function selfJoin(flow: Flow, other: Flow): Grouping[] {
+  const keys = (flow.shuffledBy ?? []).filter((key, index) => key && key.id === other.shuffledBy?.[index]?.id);
+  return [...wholeGroupings(other), { kind: "join", keys, needsAllRows: true }];
 }

@@ -2,9 +2,17 @@ import { CheckError } from "../../../errors.js";
 import type { Overrides } from "../../../model/settings.js";
 import type { TableName } from "../../../model/statement.js";
 import { valuesInPath } from "../../../sql/partitions.js";
-import { conjuncts, constant, type Expression, expressionOf, listed, type Scope, type Source } from "./expression.js";
+import {
+  conjuncts,
+  constant,
+  type Expression,
+  expressionOf,
+  listItems,
+  type Scope,
+  type Source,
+} from "./expression.js";
 import type { Flow, Grouping } from "./flow.js";
-import { joinFlows } from "./join.js";
+import { joinFlows } from "./flow.js";
 import { type Operator, SCAN, SHUFFLE, tableOf } from "./plan.js";
 import { scopeOf } from "./source.js";
 
@@ -25,19 +33,19 @@ export const PLAIN_PLAN: Overrides = {
 };
 
 /** A flow into a table. Its columns have the table's names. */
-export type Written = Flow & { partitionKeys: (Expression | undefined)[] };
+export type OutputFlow = Flow & { partitionKeys: (Expression | undefined)[] };
 
 export type Origins = {
   sources: ReadonlyMap<TableName, Source>;
   /** What earlier statements wrote, by twin. */
-  twins: ReadonlyMap<TableName, Written[]>;
+  twins: ReadonlyMap<TableName, OutputFlow[]>;
   weight: (source: Source) => number;
 };
 
 const MOST_FLOWS = 500;
 const LIST_AGGREGATE = /^(?:collect_|ngrams|context_ngrams|histogram_numeric|ds_)/i;
 
-export function flowsInto(sink: Operator, origins: Origins): Written[] {
+export function flowsInto(sink: Operator, origins: Origins): OutputFlow[] {
   const known = new Map<Operator, Flow[]>();
   const flowsOf = (operator: Operator): Flow[] => {
     const flows = known.get(operator) ?? trace(operator, flowsOf, origins);
@@ -87,7 +95,7 @@ function trace(operator: Operator, flowsOf: (operator: Operator) => Flow[], orig
 
 function through({ type, details }: Operator, flow: Flow): Flow {
   const evaluate = (list?: string): (Expression | undefined)[] =>
-    listed(list).map((text) => expressionOf(text, flow.columns));
+    listItems(list).map((text) => expressionOf(text, flow.columns));
   const outputs: string[] = details["outputColumnNames:"] ?? [];
   const grouped = (grouping: Grouping): Grouping[] => [...flow.groupings, grouping];
   switch (type) {

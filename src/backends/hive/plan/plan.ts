@@ -25,7 +25,7 @@ export type Operator = {
   children: Operator[];
 };
 
-export type Plan = {
+export type HivePlan = {
   operators: Operator[];
   /** The directories whose files Hive may merge afterwards. */
   merged: string[];
@@ -37,16 +37,16 @@ export const SCAN = "TableScan";
 export const SHUFFLE = "Reduce Output Operator";
 const SINK = "File Output Operator";
 
-export async function explain(session: Session, sql: string): Promise<Plan> {
+export async function explain(session: Session, sql: string): Promise<HivePlan> {
   const { rows } = await session.run(`EXPLAIN EXTENDED FORMATTED ${sql}`);
   const json = JSON.parse(rows.map(([cell]) => cell).join("") || "{}");
   if (!json["STAGE PLANS"]) throw new CheckError("unprojectable", "Hive gave no plan for it. Run it with --whole.");
-  return parsePlan(json);
+  return parseHivePlan(json);
 }
 
-function parsePlan(json: Json): Plan {
+export function parseHivePlan(json: Json): HivePlan {
   const stages: Json = json["STAGE PLANS"];
-  const plan: Plan = { operators: [], merged: [] };
+  const plan: HivePlan = { operators: [], merged: [] };
   const [merging, conditional] = [new Set<string>(), new Set<string>()];
   for (const links of Object.values<Json>(json["STAGE DEPENDENCIES"] ?? {})) {
     const choices: string[] = links["CONDITIONAL CHILD TASKS"]?.split(", ") ?? [];
@@ -70,13 +70,16 @@ export function tableOf({ type, details }: Operator): TableName | undefined {
   return type === SCAN && details["table:"] ? `${details["database:"]}.${details["table:"]}` : undefined;
 }
 
-export function estimateOf({ details }: Operator): { rows: number; bytes: number } {
+export function optimizerEstimate({ details }: Operator): { rows: number; bytes: number } {
   const [, rows = 0, bytes = 0] = /Num rows: (\d+) Data size: (\d+)/.exec(details["Statistics:"] ?? "") ?? [];
   return { rows: Number(rows), bytes: Number(bytes) };
 }
 
 /** The operators that write a table or a directory. A UNION ALL has one for each branch. */
-export function sinksOf({ operators }: Plan, { twin, directory }: { twin: TableName; directory?: string }): Operator[] {
+export function sinksOf(
+  { operators }: HivePlan,
+  { twin, directory }: { twin: TableName; directory?: string },
+): Operator[] {
   return operators.filter(
     ({ type, details, children }) =>
       type === SINK &&

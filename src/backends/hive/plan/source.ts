@@ -1,10 +1,10 @@
 import { totalBytes } from "../../../model/files.js";
 import type { TableName } from "../../../model/statement.js";
 import { conjuncts, type Expression, expressionOf, reference, type Source } from "./expression.js";
-import { estimateOf, type InputPath, type Operator, type Plan, tableOf } from "./plan.js";
+import { type HivePlan, type InputPath, type Operator, optimizerEstimate, tableOf } from "./plan.js";
 
 /** The directories that a plan reads, by table. */
-export function inputsOf({ operators }: Plan): Map<TableName, InputPath[]> {
+export function inputsOf({ operators }: HivePlan): Map<TableName, InputPath[]> {
   const paths = new Map(
     operators.flatMap(({ task }) => task.paths).map((path) => [`${path.table} ${path.location}`, path]),
   );
@@ -16,12 +16,12 @@ export function inputsOf({ operators }: Plan): Map<TableName, InputPath[]> {
   return inputs;
 }
 
-export function sourceOf(plan: Plan, known: Pick<Source, "id" | "table" | "files" | "settings">): Source {
+export function sourceOf(plan: HivePlan, known: Pick<Source, "id" | "table" | "files" | "settings">): Source {
   const { table, files } = known;
   const scans = plan.operators.filter((operator) => tableOf(operator) === table.name);
   const paths = inputsOf(plan).get(table.name) ?? [];
   const read = new Set<string>(scans.flatMap(({ details }) => details["columns:"] ?? []));
-  const estimates = scans.map(estimateOf);
+  const estimates = scans.map(optimizerEstimate);
   const source: Source = {
     ...known,
     partitions: paths.map(({ values }) => table.partitionColumns.map(({ name }) => values[name] ?? "")),

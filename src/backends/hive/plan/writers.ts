@@ -1,6 +1,6 @@
 import type { TableName } from "../../../model/statement.js";
-import { listed } from "./expression.js";
-import { estimateOf, type Operator, type Plan, SHUFFLE, sinksOf, type Task, tableOf } from "./plan.js";
+import { listItems } from "./expression.js";
+import { type HivePlan, type Operator, optimizerEstimate, SHUFFLE, sinksOf, type Task, tableOf } from "./plan.js";
 
 /** The tasks that hold one sink of a plan. */
 export type WriterStage = {
@@ -18,15 +18,15 @@ export type WriterStage = {
   isTransactional: boolean;
 };
 
-export function writersOf(plan: Plan, target: Parameters<typeof sinksOf>[1]): WriterStage[] {
+export function writerStages(plan: HivePlan, target: Parameters<typeof sinksOf>[1]): WriterStage[] {
   return sinksOf(plan, target).map((sink) => {
     const root = rootOf(sink);
     const shuffles = root.parents.filter(({ type }) => type === SHUFFLE);
     return {
       task: sink.task,
       table: tableOf(root),
-      shuffledBytes: shuffles.reduce((sum, shuffle) => sum + estimateOf(shuffle).bytes, 0),
-      shuffleKeys: listed(shuffles[0]?.details["Map-reduce partition columns:"]).length,
+      shuffledBytes: shuffles.reduce((sum, shuffle) => sum + optimizerEstimate(shuffle).bytes, 0),
+      shuffleKeys: listItems(shuffles[0]?.details["Map-reduce partition columns:"]).length,
       mayShrink: shuffles.some(({ details }) => String(details["auto parallelism:"]) === "true"),
       sortsPartitions: /SORTED/.test(sink.details["Dp Sort State:"] ?? ""),
       merges: plan.merged.some((directory) => sink.details["directory:"]?.startsWith(directory)),
@@ -37,7 +37,10 @@ export function writersOf(plan: Plan, target: Parameters<typeof sinksOf>[1]): Wr
 }
 
 /** Equal for two plans in which rows reach the writers in the same way. */
-export function shapeOf(writers: WriterStage[], substitutes: ReadonlyMap<TableName, TableName> = new Map()): string {
+export function writerShape(
+  writers: WriterStage[],
+  substitutes: ReadonlyMap<TableName, TableName> = new Map(),
+): string {
   const original = (table: TableName): TableName =>
     [...substitutes].find(([, standIn]) => standIn === table)?.[0] ?? table;
   const describe = ({ task, table, shuffleKeys, sortsPartitions }: WriterStage): string =>

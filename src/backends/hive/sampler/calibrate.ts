@@ -1,5 +1,5 @@
 import { debuglog } from "node:util";
-import type { Curve } from "../../../estimate/curve.js";
+import type { SizeCurve } from "../../../estimate/file-size.js";
 import { totalBytes } from "../../../model/files.js";
 import type { Settings } from "../../../model/settings.js";
 import type { Allowances } from "../../../model/statement.js";
@@ -13,10 +13,10 @@ import type { Session } from "../../live/dialect.js";
 import { createTwin } from "../../live/formats/twin.js";
 import { hashOf, quickToHash } from "../miniature/rows.js";
 import { asOwnQuery } from "../own-query.js";
-import { engineOf } from "../tasks/index.js";
+import { executionEngine } from "../tasks/index.js";
 
 export type Calibration = {
-  curve: Curve;
+  curve: SizeCurve;
   /** The rows in each new file of a partition, in no order. A file with none is not listed. */
   rowsByFile: Map<NewFiles, number[]>;
 };
@@ -42,7 +42,7 @@ export async function calibrate(
   const layout = { ...twin, properties, partitionColumns: [{ name: "wg_level", type: "int" }], buckets: undefined };
   const columns = twin.columns.map((column) => quoteIdentifier(column.name));
   const keys = twin.partitionColumns.map((column) => `cast(${quoteIdentifier(column.name)} AS string)`);
-  const overrides = { ...engineOf(settings).mapperForEach(2 ** 40), "mapreduce.job.reduces": 1 };
+  const overrides = { ...executionEngine(settings).mapperForEach(2 ** 40), "mapreduce.job.reduces": 1 };
 
   await createTwin(layout, { session, files: cluster.server.files, name, marks: cluster.scratch.marks, allow });
   const { rows } = await asOwnQuery(session, settings, overrides, async () => {
@@ -101,9 +101,9 @@ function fileId(values: string[], path: string, twin: TableInfo): string {
 async function curveOf(
   name: string,
   { cluster, session }: Pick<CalibrationContext, "cluster" | "session">,
-): Promise<Curve> {
+): Promise<SizeCurve> {
   const files = (await cluster.server.files.list((await describeCreated(session, name)).location)) ?? [];
-  const points: Curve = [];
+  const points: SizeCurve = [];
   for (const level of LEVELS.toReversed()) {
     const own = files.filter(({ path }) => valuesInPath(path, 1)[0] === String(level));
     if (own.length === 0) continue;

@@ -1,11 +1,13 @@
+import { whitelistAdvice } from "../../../cluster/thrift/refusals.js";
+import { CheckError } from "../../../errors.js";
 import { numberOf, type Overrides, type Settings } from "../../../model/settings.js";
-import type { Substitutes, WriteStep } from "../../live/method/method.js";
+import type { Substitutes, Target, WriteStep } from "../../live/method/method.js";
 import { withSettings } from "../../live/settings.js";
-import { explain, type Plan } from "../plan/plan.js";
-import { shapeOf, type WriterStage, writersOf } from "../plan/writers.js";
+import { explain, type HivePlan } from "../plan/plan.js";
+import { type WriterStage, writerShape, writerStages } from "../plan/writers.js";
 import { scaled } from "../tasks/engine.js";
-import { sortingPartitions } from "../tasks/index.js";
-import { unprojectable } from "./projectable.js";
+import { executionEngine, sortingPartitions } from "../tasks/index.js";
+import { areFarApart, type SplitSettings, type TaskComparison } from "./task-counts.js";
 
 const MAP_JOIN_SIZES = ["hive.auto.convert.join.noconditionaltask.size", "hive.mapjoin.smalltable.filesize"];
 
@@ -16,13 +18,13 @@ const MAP_JOIN_SIZES = ["hive.auto.convert.join.noconditionaltask.size", "hive.m
 export async function matchPlan(
   { session, targets }: WriteStep,
   sql: string,
-  production: Plan,
+  production: HivePlan,
   substitutes: Substitutes,
   settings: Settings,
   splitting: Overrides,
-): Promise<{ overrides: Overrides; plan: Plan }> {
-  const stagesOf = (plan: Plan): WriterStage[] => targets.flatMap((target) => writersOf(plan, target));
-  const wanted = shapeOf(stagesOf(production));
+): Promise<{ overrides: Overrides; plan: HivePlan }> {
+  const stagesOf = (plan: HivePlan): WriterStage[] => targets.flatMap((target) => writerStages(plan, target));
+  const wanted = writerShape(stagesOf(production));
   const fixed = {
     ...splitting,
     "hive.stats.fetch.column.stats": false,
@@ -38,8 +40,39 @@ export async function matchPlan(
   for (const choice of [...joins, { "hive.auto.convert.join": false }]) {
     const overrides = { ...fixed, ...choice };
     const plan = await withSettings(session, settings, overrides, () => explain(session, sql));
-    shape = shapeOf(stagesOf(plan), substitutes);
+    shape = writerShape(stagesOf(plan), substitutes);
     if (shape === wanted) return { overrides, plan };
   }
   throw unprojectable(`In production its files are written by ${wanted}, but on a sample by ${shape}`);
+}
+
+export function unprojectable(cause: string): CheckError {
+  return new CheckError("unprojectable", `${cause}. Raise sample.wholeUpTo for this job, so that it is run whole.`);
+}
+
+/** Refuses the writes of which a sample would give a wrong picture. */
+export function requireProjectable({ directory, name }: Target, { production, inputs }: TaskComparison): void {
+  // Rows are counted through a table, and a directory's holder can read only text.
+  if (directory && production.some(({ outputFormat }) => !/Text/.test(outputFormat)))
+    throw unprojectable(`Only text files can be projected for a directory such as ${name}`);
+  if (production.some(({ task }) => task.isConditional))
+    throw unprojectable("Hive chooses its last join while it runs, by sizes that a sample does not have");
+  const lost = production.find(
+    ({ task, table = "" }) => task.kind === "map" && inputs.get(table)?.keepsMappers === false,
+  );
+  if (lost)
+    throw unprojectable(`The mappers of ${lost.table} write its files, and its sample could not keep them apart`);
+}
+
+/** With no say in the splits, a trial counts only if it gets about the right mappers by itself. */
+export function requireMappers({ production, inputs, settings }: TaskComparison, { refused }: SplitSettings): void {
+  if (refused.length === 0) return;
+  const mappers = (sizes: number[]): number => executionEngine(settings).mappers(sizes, settings);
+  const isOff = ({ task, table = "" }: TaskComparison["production"][number]): boolean => {
+    const input = inputs.get(table);
+    return task.kind === "map" && (!input || areFarApart(mappers(input.trial), mappers(input.production)));
+  };
+  if (!production.some(isOff)) return;
+  const cause = "Its mappers write its files, and the server lets no session give a sample as many as production has.";
+  throw new CheckError("unprojectable", `${cause} ${whitelistAdvice(refused)}`);
 }

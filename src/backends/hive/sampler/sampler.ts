@@ -1,6 +1,8 @@
 import { DeniedError, StatementError } from "../../../cluster/session.js";
 import { whitelistAdvice } from "../../../cluster/thrift/refusals.js";
 import { CheckError } from "../../../errors.js";
+import type { Weights } from "../../../estimate/partition-rows.js";
+import { extrapolateStratified, type Projection } from "../../../estimate/stratified.js";
 import { type Settings, withOverrides } from "../../../model/settings.js";
 import type { TableName } from "../../../model/statement.js";
 import type { NewFiles, TargetWrite } from "../../../model/writes.js";
@@ -8,97 +10,100 @@ import { type Count, TooManyFiles } from "../../live/method/budget.js";
 import type { Execution, Target, WriteStep } from "../../live/method/method.js";
 import { type MethodOptions, Resample } from "../../live/method/method.js";
 import { withSettings } from "../../live/settings.js";
-import type { Design } from "../design/design.js";
-import type { SamplingPlan } from "../design/script-analysis.js";
 import type { HiveFileBudget } from "../file-budget.js";
+import { countHiveFiles } from "../file-budget.js";
+import { mergeModel, mergeSettings } from "../merge.js";
+import type { SampleDesign } from "../miniature/design.js";
 import { type MiniatureContext, miniatureOf } from "../miniature/miniature.js";
 import type { Miniature, MiniatureStore } from "../miniature/store.js";
-import type { Plan } from "../plan/plan.js";
+import type { HivePlan } from "../plan/plan.js";
 import { inputsOf } from "../plan/source.js";
-import { shapeOf, type WriterStage, writersOf } from "../plan/writers.js";
-import { mergeOf } from "../projection/merge.js";
-import { type Projection, project } from "../projection/project.js";
-import { type Weights, weightsOf } from "../projection/weights.js";
+import { type WriterStage, writerShape, writerStages } from "../plan/writers.js";
 import { NO_MERGE } from "../tasks/index.js";
 import { calibrate } from "./calibrate.js";
-import { countOnHive } from "./count-files.js";
-import { matchPlan } from "./match-plan.js";
-import { requireMappers, requireProjectable, unprojectable } from "./projectable.js";
-import { mappersAsInProduction } from "./splitting.js";
-import { projectStatistics } from "./statistics.js";
-import { compareWriters, type Input, reducersAsInProduction, type Staging } from "./tasks.js";
+import { matchPlan, requireMappers, requireProjectable, unprojectable } from "./match-plan.js";
+import type { WriteSampling } from "./script-analysis.js";
+import { scaleStatistics } from "./statistics.js";
+import {
+  compareWriters,
+  mappersAsInProduction,
+  reducersAsInProduction,
+  type TableInput,
+  type TaskComparison,
+} from "./task-counts.js";
+import { weightsOf } from "./weights.js";
 
 type SamplerOptions = MethodOptions & { store: MiniatureStore; budget: HiveFileBudget };
 
 const BOOST = 8;
 const UNCOUNTED_MAPPERS = `This queue gave other mappers than production's would, so their number is worked out. ${whitelistAdvice(["tez.grouping.*"])}`;
 
-const hasDynamicKeys = ({ flows }: SamplingPlan): boolean =>
+const hasDynamicKeys = ({ flows }: WriteSampling): boolean =>
   [...flows.values()].flat().some(({ partitionKeys }) => partitionKeys.some((key) => key?.literal === undefined));
 
 /** Runs statements on miniatures, and projects what they wrote to production's size. */
-export class Sampler {
-  readonly used = new Map<Design, Miniature>();
+export class HiveSampler {
+  readonly used = new Map<SampleDesign, Miniature>();
   readonly notes: string[] = [];
   /** The sizes that production's files would have, by twin. */
-  readonly projected = new Map<TableName, number[]>();
+  readonly projectedSizes = new Map<TableName, number[]>();
 
   constructor(private readonly options: SamplerOptions) {}
 
   /** `plan` is the one that production would run. */
   async write(
     step: WriteStep,
-    samplingPlan: SamplingPlan,
-    plan: Plan,
+    sampling: WriteSampling,
+    plan: HivePlan,
     settings: Settings,
   ): Promise<Map<Target, TargetWrite>> {
     const { session, targets } = step;
-    for (const design of samplingPlan.own)
-      this.used.set(design, await this.miniature(design, { session, settings, designs: samplingPlan.designs }));
+    for (const design of sampling.own)
+      this.used.set(design, await this.miniature(design, { session, settings, designs: sampling.designs }));
     const substitutes = new Map(
-      samplingPlan.own.map((design) => [design.source.table.name, this.used.get(design)?.name ?? ""]),
+      sampling.own.map((design) => [design.source.table.name, this.used.get(design)?.name ?? ""]),
     );
     const sql = await step.sql(substitutes);
-    const weights = new Map(targets.map((target) => [target, this.weightsFor(target, samplingPlan)]));
+    const weights = new Map(targets.map((target) => [target, this.weightsFor(target, sampling)]));
     const [weight] = weights.values();
     const overall = weight?.overall ?? { rows: 1, kept: 1 };
     const shared = {
-      inputs: await this.inputsOf(plan, samplingPlan),
+      inputs: await this.inputsOf(plan, sampling),
       rowShare: overall.kept / overall.rows || 1,
       settings,
       knowsSlots: !!this.options.sample.slots,
     };
-    const writing = targets.flatMap((target) => writersOf(plan, target));
+    const writing = targets.flatMap((target) => writerStages(plan, target));
     const splitting = await mappersAsInProduction(session, writing, shared);
     const matched = await matchPlan(step, sql, plan, substitutes, settings, splitting.overrides);
     const inOrder = (stages: WriterStage[]): WriterStage[] =>
-      stages.sort((a, b) => shapeOf([a], substitutes).localeCompare(shapeOf([b], substitutes)));
-    const stagingOf = (written: Target[]): Staging => ({
+      stages.sort((a, b) => writerShape([a], substitutes).localeCompare(writerShape([b], substitutes)));
+    const comparisonOf = (written: Target[]): TaskComparison => ({
       ...shared,
-      production: inOrder(written.flatMap((target) => writersOf(plan, target))),
-      trial: inOrder(written.flatMap((target) => writersOf(matched.plan, target))),
+      production: inOrder(written.flatMap((target) => writerStages(plan, target))),
+      trial: inOrder(written.flatMap((target) => writerStages(matched.plan, target))),
     });
-    for (const target of targets) requireProjectable(target, stagingOf([target]));
+    for (const target of targets) requireProjectable(target, comparisonOf([target]));
 
     const overrides = {
       ...matched.overrides,
-      ...reducersAsInProduction(stagingOf(targets)),
+      ...reducersAsInProduction(comparisonOf(targets)),
       ...NO_MERGE,
       "hive.exec.mode.local.auto": false,
     };
     const trialSettings = withOverrides(settings, { ...overrides, ...splitting.asIf });
-    const { writers } = compareWriters(stagingOf(targets), trialSettings, {});
-    requireMappers(stagingOf(targets), splitting);
+    const { writers } = compareWriters(comparisonOf(targets), trialSettings, {});
+    requireMappers(comparisonOf(targets), splitting);
     const execution = await withSettings(session, settings, overrides, async (current) => {
-      const { production, trial } = stagingOf(targets);
+      const { production, trial } = comparisonOf(targets);
       const stages = trial.map((stage, index) => ({ ...stage, merges: !!production[index]?.merges }));
       const scaleOf = (values: string[]): number => {
         const { rows, kept } = weight?.of(values) ?? overall;
         return kept > 0 ? rows / kept : 1;
       };
       const count: Count = () =>
-        countOnHive(step, sql, { ...this.options, settings: current, stages, writers, scaleOf });
-      if (this.options.attempt.onlyCounts && hasDynamicKeys(samplingPlan)) throw new TooManyFiles(await count());
+        countHiveFiles(step, sql, { ...this.options, settings: current, stages, writers, scaleOf });
+      if (this.options.attempt.onlyCounts && hasDynamicKeys(sampling)) throw new TooManyFiles(await count());
       return this.options.budget.spend(step, sql, writers, current, count);
     });
 
@@ -106,13 +111,16 @@ export class Sampler {
     if (mapped.some(({ mapperShare }) => mapperShare !== 1)) this.notes.push(UNCOUNTED_MAPPERS);
     const results = new Map<Target, TargetWrite>();
     for (const [target, written] of execution.written) {
-      const staging = stagingOf([target]);
+      const comparison = comparisonOf([target]);
       const seen = written.partitions.reduce((most, { files }) => Math.max(most, files.length), 1);
-      const counts = compareWriters(staging, trialSettings, execution.tasks, written.twin.buckets ? 1 : seen);
-      const projection = await this.project(step, written, weights.get(target) as Weights, staging, counts);
+      const counts = compareWriters(comparison, trialSettings, execution.tasks, written.twin.buckets ? 1 : seen);
+      const projection = await this.extrapolate(step, written, weights.get(target) as Weights, comparison, counts);
       const sizes = projection.partitions.flatMap((partition) => partition.sizes);
-      this.projected.set(target.twin, [...((!target.replacesAll && this.projected.get(target.twin)) || []), ...sizes]);
-      if (step.isReadLater) await projectStatistics(session, written.twin, projection);
+      this.projectedSizes.set(target.twin, [
+        ...((!target.replacesAll && this.projectedSizes.get(target.twin)) || []),
+        ...sizes,
+      ]);
+      if (step.isReadLater) await scaleStatistics(session, written.twin, projection);
       const files = written.partitions.flatMap((partition) => partition.files);
       this.notes.push(
         `On the sample, line ${step.statement.line} wrote ${files.length} files to ${target.name}, before any merge.`,
@@ -127,7 +135,7 @@ export class Sampler {
   }
 
   private async miniature(
-    design: Design,
+    design: SampleDesign,
     context: Pick<MiniatureContext, "session" | "settings" | "designs">,
   ): Promise<Miniature> {
     const { attempt } = this.options;
@@ -141,7 +149,7 @@ export class Sampler {
     }
   }
 
-  private weightsFor({ name }: Target, { flows, designs }: SamplingPlan): Weights {
+  private weightsFor({ name }: Target, { flows, designs }: WriteSampling): Weights {
     const sampled = (flows.get(name) ?? []).map((flow) => {
       const design = designs.get(flow.source);
       return { flow, design, miniature: design && this.used.get(design) };
@@ -149,8 +157,8 @@ export class Sampler {
     return weightsOf(sampled);
   }
 
-  private async inputsOf(plan: Plan, { own }: SamplingPlan): Promise<Map<TableName, Input>> {
-    const inputs = new Map<TableName, Input>();
+  private async inputsOf(plan: HivePlan, { own }: WriteSampling): Promise<Map<TableName, TableInput>> {
+    const inputs = new Map<TableName, TableInput>();
     for (const [table, paths] of inputsOf(plan)) {
       const design = own.find(({ source }) => source.table.name === table);
       const sizes = (design?.source.files ?? (await this.options.cluster.production.filesAt(paths))).map(
@@ -160,7 +168,7 @@ export class Sampler {
       inputs.set(table, {
         name: miniature?.name ?? table,
         mapperShare: miniature?.mapperShare ?? 1,
-        production: this.projected.get(table) ?? sizes,
+        production: this.projectedSizes.get(table) ?? sizes,
         trial: miniature?.sizes ?? sizes,
         isMiniature: !!miniature,
         keepsMappers: miniature?.keepsMappers ?? true,
@@ -169,11 +177,11 @@ export class Sampler {
     return inputs;
   }
 
-  private async project(
+  private async extrapolate(
     { session }: WriteStep,
     { twin, partitions }: NonNullable<ReturnType<Execution["written"]["get"]>>,
     weights: Weights,
-    { production, settings }: Staging,
+    { production, settings }: TaskComparison,
     counts: ReturnType<typeof compareWriters>,
   ): Promise<Projection> {
     const { attempt } = this.options;
@@ -192,10 +200,10 @@ export class Sampler {
       throw unprojectable("The rows in the sample's files could not be counted");
     }
     const merging = production.find(({ merges }) => merges);
-    const merge = merging && mergeOf(settings, merging.outputFormat);
+    const merge = merging && mergeModel(mergeSettings(settings, merging.outputFormat));
     const writers = twin.buckets?.count ?? counts.writers;
     const writerRatio = twin.buckets ? ([1, 1, 1] as [number, number, number]) : counts.writerRatio;
-    const projection = project({
+    const projection = extrapolateStratified({
       columns: twin.partitionColumns,
       observed,
       weights,

@@ -1,16 +1,16 @@
+import type { Projection } from "../../../estimate/stratified.js";
 import type { TableInfo } from "../../../model/table.js";
 import { partitionClause } from "../../../sql/partitions.js";
 import { quoteIdentifier, quoteTable } from "../../../sql/quote.js";
 import { describeCreated } from "../../live/catalogue.js";
 import type { Session } from "../../live/dialect.js";
 import { propertyList } from "../../live/formats/ddl.js";
-import type { Projection } from "../projection/project.js";
 
 const MOST_PARTITIONS = 30;
 const MOST_COLUMNS = 50;
 
 /** Gives a twin the statistics that its table would have in production, since they steer the plans that read it. */
-export async function projectStatistics(session: Session, twin: TableInfo, { partitions }: Projection): Promise<void> {
+export async function scaleStatistics(session: Session, twin: TableInfo, { partitions }: Projection): Promise<void> {
   const grown = partitions
     .filter(({ rows, sampleRows }) => sampleRows > 0 && rows > sampleRows)
     .sort((a, b) => b.rows - a.rows);

@@ -3,7 +3,7 @@ import { numberOf, type Overrides, type Settings } from "../../../model/settings
 import type { WriterStage } from "../plan/writers.js";
 
 /** How a trial's input compares with production's, for one stage. */
-export type Miniaturised = {
+export type StagePair = {
   production: WriterStage;
   trial: WriterStage;
   /** The trial's share of the bytes in the tables that the stage reads, if it reads tables. */
@@ -13,28 +13,28 @@ export type Miniaturised = {
 };
 
 /** What a statement reads. `isUncombined`: Hive keeps apart the files whose mappers write the output. */
-export type Reading = { isUncombined: boolean; hasFullAcid: boolean };
+export type InputTraits = { isUncombined: boolean; hasFullAcid: boolean };
 
 /** The files that a statement reads of one table, and the class that reads them. */
-export type Stored = { files: DataFile[]; inputFormat: string };
+export type StoredFiles = { files: DataFile[]; inputFormat: string };
 
 /** What differs between Hive's execution engines: how many tasks they start, and how that is controlled. */
-export type Engine = {
+export type ExecutionEngine = {
   name: string;
   /** Makes mapper counts those of production's queue, whichever queue the check runs in. */
   onProductionQueue(settings: Settings, inputBytes: number, slots?: number): Overrides;
   /** The sizes that mappers are counted by, since an engine may cut a file up before it gathers the pieces. */
-  piecesOf(stored: Stored, settings: Settings): number[];
+  piecesOf(stored: StoredFiles, settings: Settings): number[];
   /** The mappers that would read files of these sizes. */
   mappers(sizes: number[], settings: Settings): number;
   /** The same in a queue with no room. */
   fewestMappers(sizes: number[], settings: Settings): number;
   mapperForEachFile: Overrides;
   /** The same with what Hive's default whitelist allows, the best first. */
-  otherWaysToSplit(reading: Reading): Overrides[];
+  otherWaysToSplit(traits: InputTraits): Overrides[];
   /** Gives each mapper about this many bytes. */
   mapperForEach(bytes: number): Overrides;
-  reducersAsInProduction(stage: Miniaturised, settings: Settings): Overrides;
+  reducersAsInProduction(stage: StagePair, settings: Settings): Overrides;
 };
 
 export const FORMATS = "org.apache.hadoop.hive.ql.io";

@@ -1,11 +1,11 @@
 import { CheckError } from "../../../errors.js";
 import type { Overrides, Settings } from "../../../model/settings.js";
-import type { Engine } from "./engine.js";
+import type { ExecutionEngine } from "./engine.js";
 import { mapReduce } from "./mapreduce.js";
 import { tez } from "./tez.js";
 
 /** The engine is read from the session. No version of Hive implies one. */
-export function engineOf(settings: Settings): Engine {
+export function executionEngine(settings: Settings): ExecutionEngine {
   const name = settings["hive.execution.engine"]?.toLowerCase();
   if (name === "tez") return tez;
   if (name === "mr") return mapReduce;

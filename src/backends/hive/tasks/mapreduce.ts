@@ -1,10 +1,10 @@
 import { numberOf, type Settings } from "../../../model/settings.js";
-import { BYTES_PER_REDUCER, type Engine, FORMATS, scaled, splitsOf, WHOLE_FILES } from "./engine.js";
+import { BYTES_PER_REDUCER, type ExecutionEngine, FORMATS, scaled, splitsOf, WHOLE_FILES } from "./engine.js";
 
 const MAX_SIZE = "mapreduce.input.fileinputformat.split.maxsize";
 const MIN_SIZE = "mapreduce.input.fileinputformat.split.minsize";
 
-export const mapReduce: Engine = {
+export const mapReduce: ExecutionEngine = {
   name: "MapReduce",
   onProductionQueue: () => ({}),
   piecesOf: ({ files }) => files.map(({ bytes }) => bytes),
@@ -31,12 +31,12 @@ export const mapReduce: Engine = {
 function countSplits(sizes: number[], settings: Settings): number {
   const splits = splitsOf(sizes, settings);
   return settings["hive.input.format"]?.includes("Combine")
-    ? combined(splits, numberOf(settings, MAX_SIZE)).length
+    ? combineSplits(splits, numberOf(settings, MAX_SIZE)).length
     : splits.length;
 }
 
 /** As CombineFileInputFormat does: a large file is cut up, and a split is closed once it has reached the size. */
-export function combined(sizes: number[], size: number): number[][] {
+export function combineSplits(sizes: number[], size: number): number[][] {
   const pieces = sizes.flatMap((bytes) => {
     const whole = Math.max(0, Math.ceil(bytes / size) - 2);
     const rest = bytes - whole * size;

@@ -3,11 +3,11 @@ import { total } from "../../../numbers.js";
 import {
   BYTES_PER_REDUCER,
   blockSize,
-  type Engine,
+  type ExecutionEngine,
   FORMATS,
-  type Miniaturised,
   reducersFor,
-  type Stored,
+  type StagePair,
+  type StoredFiles,
   scaled,
   splitsOf,
   WHOLE_FILES,
@@ -36,7 +36,7 @@ const ungrouped = (format: string): Overrides => ({
   "hive.tez.dynamic.partition.pruning": false,
 });
 
-export const tez: Engine = {
+export const tez: ExecutionEngine = {
   name: "Tez",
   onProductionQueue(settings, inputBytes, slots) {
     if (!slots) return { [WAVES]: ENDLESS_WAVES };
@@ -59,7 +59,7 @@ export const tez: Engine = {
 };
 
 /** As HiveSplitGenerator does in a queue with room. ORC and Parquet have rows to give only at each stripe's start. */
-function piecesOf({ files, inputFormat }: Stored, settings: Settings): number[] {
+function piecesOf({ files, inputFormat }: StoredFiles, settings: Settings): number[] {
   const least = numberOf(settings, "mapreduce.input.fileinputformat.split.minsize");
   const piece = least > 1 ? least : Math.min(blockSize(settings) / 2, numberOf(settings, MIN_SIZE));
   return files.flatMap(({ path, bytes }) => {
@@ -85,7 +85,7 @@ function countGroups(sizes: number[], settings: Settings, sizeKey: string): numb
 }
 
 /** Tez counts reducers by the optimizer's estimate, and may then shrink them by the bytes that are really shuffled. */
-function reducersAsInProduction({ production, trial, rowShare }: Miniaturised, settings: Settings): Overrides {
+function reducersAsInProduction({ production, trial, rowShare }: StagePair, settings: Settings): Overrides {
   const estimateShare = trial.shuffledBytes / production.shuffledBytes || 1;
   const planned = reducersFor(production.shuffledBytes, settings);
   const [least = 0, most = 0] = ["min", "max"].map(

@@ -1,6 +1,8 @@
+import type { DataFile } from "../../../model/files.js";
 import { numberOf, type Settings } from "../../../model/settings.js";
 import type { TableName } from "../../../model/statement.js";
 import { allColumns, type TableInfo } from "../../../model/table.js";
+import { NULL_PARTITION } from "../../../sql/partitions.js";
 import { quoteIdentifier, quoteTable } from "../../../sql/quote.js";
 import type { Format } from "../../live/dialect.js";
 import {
@@ -12,6 +14,7 @@ import {
   propertyList,
 } from "../../live/formats/ddl.js";
 import { plain } from "../../live/formats/plain.js";
+
 export const isStaticOverwrite = (settings: Settings): boolean =>
   settings["spark.sql.sources.partitionOverwriteMode"]?.toLowerCase() !== "dynamic";
 
@@ -51,4 +54,11 @@ export function usingDefinition(
   ]
     .filter(Boolean)
     .join("\n");
+}
+
+/** A file that a format's metadata names, under the path that Hive would give its partition. Its name is unique. */
+export function fileAt(key: [name: string, value: unknown][], location: string, bytes: unknown): DataFile {
+  const escaped = (value: unknown): string => String(value ?? NULL_PARTITION).replace(/[%/]/g, encodeURIComponent);
+  const path = [...key.map(([name, value]) => `${name}=${escaped(value)}`), location.replace(/^.*\//, "")].join("/");
+  return { path, bytes: Number(bytes), modified: 0 };
 }

@@ -3,8 +3,7 @@ import type { TableInfo } from "../../../model/table.js";
 import { quoteIdentifier, quoteTable } from "../../../sql/quote.js";
 import type { Format } from "../../live/dialect.js";
 import { allowedProperties } from "../../live/formats/ddl.js";
-import { dataSourceTable, isStaticOverwrite, usingDefinition } from "./data-source.js";
-import { fileAt } from "./paths.js";
+import { dataSourceTable, fileAt, isStaticOverwrite, usingDefinition } from "./data-source.js";
 
 const PREFIX = "spark.databricks.delta";
 

@@ -4,8 +4,7 @@ import { NULL_PARTITION, valuesInPath } from "../../../sql/partitions.js";
 import { quoteString, quoteTable } from "../../../sql/quote.js";
 import type { Format, Session } from "../../live/dialect.js";
 import { allowedOptions, allowedProperties } from "../../live/formats/ddl.js";
-import { isStaticOverwrite, usingDefinition } from "./data-source.js";
-import { fileAt } from "./paths.js";
+import { fileAt, isStaticOverwrite, usingDefinition } from "./data-source.js";
 
 const ESTIMATE = "hoodie.copyonwrite.record.size.estimate";
 const DEFAULTS: Settings = {

@@ -4,8 +4,7 @@ import { quoteIdentifier, quoteString, quoteTable } from "../../../sql/quote.js"
 import type { Format } from "../../live/dialect.js";
 import { allowedProperties, propertyList } from "../../live/formats/ddl.js";
 import { plain } from "../../live/formats/plain.js";
-import { isStaticOverwrite, usingDefinition } from "./data-source.js";
-import { fileAt } from "./paths.js";
+import { fileAt, isStaticOverwrite, usingDefinition } from "./data-source.js";
 
 const MODE = "write.distribution-mode";
 const HOUR_MS = 3_600_000;

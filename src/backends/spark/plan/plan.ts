@@ -2,7 +2,7 @@ import units from "bytes-iec";
 import type { TableName } from "../../../model/statement.js";
 
 /** A node of Spark's optimized logical plan. Attributes are written `name#id`, and the id alone is unique. */
-export type Node = { kind: string; text: string; children: Node[]; scan?: Scan; bytes?: number };
+export type SparkNode = { kind: string; text: string; children: SparkNode[]; scan?: Scan; bytes?: number };
 
 /** `columns` by attribute id. `bytes` is after partitions are pruned, and undefined if Spark does not know. */
 export type Scan = { table: TableName; columns: Map<string, string>; bytes?: number };
@@ -17,15 +17,15 @@ const READS_NOTHING = /^(?:LocalRelation|OneRowRelation|EmptyRelation|CTERelatio
 const UNKNOWN_SIZE = 2 ** 60;
 
 /** From the text of EXPLAIN COST. Undefined if it has no such plan, as when the statement does not compile. */
-export function parseSparkPlan(explained: string): Node | undefined {
+export function parseSparkPlan(explained: string): SparkNode | undefined {
   const text = /== Optimized Logical Plan ==\n([\s\S]*?)\n\n== Physical Plan ==/.exec(explained)?.[1] ?? "";
-  const path: { node: Node; indent: number }[] = [];
+  const path: { node: SparkNode; indent: number }[] = [];
   for (const line of text.split("\n")) {
     const [, lead = "", kind, rest = ""] = LINE.exec(line) ?? [];
     // Hudi's commands print their query twice, and a string may hold a line break.
     if (!kind || (path.length > 0 && !lead) || (path[0]?.node.kind.endsWith("Command") && lead.startsWith(":")))
       continue;
-    const node: Node = {
+    const node: SparkNode = {
       kind,
       text: rest.replace(/, Statistics\(.*$/, ""),
       children: [],
@@ -62,17 +62,17 @@ function bytesIn(text: string): number | undefined {
 }
 
 /** The nodes that bring rows in, and are no scan of a table: a path, a range, or a command that hides its query. */
-export function otherSourcesIn(node: Node): Node[] {
+export function otherSourcesIn(node: SparkNode): SparkNode[] {
   if (node.scan || READS_NOTHING.test(node.kind)) return [];
   const isSource = node.children.length === 0 || (node.kind === "InMemoryRelation" && scansIn(node).length === 0);
   return isSource ? [node] : node.children.flatMap(otherSourcesIn);
 }
 
-export const nodesIn = (node: Node): Node[] => [node, ...node.children.flatMap(nodesIn)];
-export const scansIn = (node: Node): Scan[] => nodesIn(node).flatMap(({ scan }) => scan ?? []);
+export const nodesIn = (node: SparkNode): SparkNode[] => [node, ...node.children.flatMap(nodesIn)];
+export const scansIn = (node: SparkNode): Scan[] => nodesIn(node).flatMap(({ scan }) => scan ?? []);
 
 /** The items of each bracketed list in a node's text, such as an aggregate's keys and its results. */
-export function listsIn({ text }: Node): string[][] {
+export function listsIn({ text }: SparkNode): string[][] {
   const lists: string[][] = [];
   let depth = 0;
   for (const piece of text.match(/[[\](),]|[^[\](),]+/g) ?? []) {

@@ -1,10 +1,10 @@
 // Chooses how to thin a Spark query's sources so that each row of its output is kept, whole, at one rate.
 
 import type { TableName } from "../../../model/statement.js";
-import { listsIn, type Node, nodesIn, type Scan, scansIn } from "../plan/plan.js";
+import { listsIn, nodesIn, type Scan, type SparkNode, scansIn } from "../plan/plan.js";
 
 /** The columns that each source is hashed by. With none, its rows are picked one by one. */
-export type Units = Map<TableName, string[]>;
+export type SamplingUnits = Map<TableName, string[]>;
 
 /** A smaller source stays whole. Against the sample of the largest, it adds little to a shuffle. */
 const LEAST_SHARE = 0.02;
@@ -15,39 +15,43 @@ const EQUALITY = new RegExp(String.raw`\(${ATTRIBUTE} = ${ATTRIBUTE}\)`, "g");
 const KEY = new RegExp(`^${ATTRIBUTE}$`);
 
 /** Undefined if no sample would do. No unit is one of `partitionColumns`, since whole partitions would go missing. */
-export function unitsFor(query: Node, broadcastBytes: number, partitionColumns: string[]): Units | undefined {
+export function samplingUnits(
+  query: SparkNode,
+  broadcastBytes: number,
+  partitionColumns: string[],
+): SamplingUnits | undefined {
   const scans = scansIn(query);
   const [driver] = scans.toSorted((a, b) => (b.bytes ?? 0) - (a.bytes ?? 0));
   if (!driver || nodesIn(query).some(({ text }) => text.includes("subquery#"))) return undefined;
   const least = Math.min(driver.bytes ?? 0, Math.max(broadcastBytes, LEAST_SHARE * (driver.bytes ?? 0)));
   const unioned = nodesIn(query).flatMap((node) => (node.kind === "Union" ? node.children.flatMap(largestIn) : []));
-  const thinned = new Set([...scans.filter(({ bytes = 0 }) => bytes >= least), ...unioned].map(({ table }) => table));
-  if (keepsRate(query, thinned, new Set())) return new Map([...thinned].map((table) => [table, []]));
+  const sampled = new Set([...scans.filter(({ bytes = 0 }) => bytes >= least), ...unioned].map(({ table }) => table));
+  if (keepsRate(query, sampled, new Set())) return new Map([...sampled].map((table) => [table, []]));
 
-  const units: Units = new Map([...thinned].map((table) => [table, []]));
+  const units: SamplingUnits = new Map([...sampled].map((table) => [table, []]));
   for (const id of driver.columns.keys()) {
     const { ids, names } = equalTo(id, query);
     const columnOf = (scan: Scan): string | undefined => [...scan.columns].find(([other]) => ids.has(other))?.[1];
-    const columns = [...thinned].map(
+    const columns = [...sampled].map(
       (table) => [table, [...new Set(scans.filter((scan) => scan.table === table).map(columnOf))]] as const,
     );
     const isInAll = columns.every(([, found]) => found.length === 1 && found[0] !== undefined);
     const isPartition = [...names, driver.columns.get(id)].some((name) =>
       partitionColumns.includes(name?.toLowerCase() ?? ""),
     );
-    if (isInAll && !isPartition && keepsRate(query, thinned, ids))
+    if (isInAll && !isPartition && keepsRate(query, sampled, ids))
       for (const [table, [column = ""]] of columns) units.get(table)?.push(column);
   }
   return units.get(driver.table)?.length ? units : undefined;
 }
 
-const largestIn = (node: Node): Scan[] =>
+const largestIn = (node: SparkNode): Scan[] =>
   scansIn(node)
     .toSorted((a, b) => (b.bytes ?? 0) - (a.bytes ?? 0))
     .slice(0, 1);
 
 /** The attributes that always hold the same value as this one, through renaming and joins. */
-function equalTo(id: string, query: Node): { ids: Set<string>; names: string[] } {
+function equalTo(id: string, query: SparkNode): { ids: Set<string>; names: string[] } {
   const links = nodesIn(query).flatMap(({ kind, text }) => [
     ...[...text.matchAll(RENAMING)].map(([, from = "", name, to = ""]) => ({ from, to, name })),
     ...(kind === "Join" ? equalitiesIn(text) : []).map(([from, to]) => ({ from, to, name: undefined })),
@@ -62,12 +66,12 @@ const equalitiesIn = (text: string): [string, string][] =>
   / OR |NOT /.test(text) ? [] : [...text.matchAll(EQUALITY)].map(([, left = "", right = ""]) => [left, right]);
 
 /** Whether thinning these tables by the attributes `unit` thins the node's rows at the same rate, and changes none. */
-function keepsRate(node: Node, thinned: Set<TableName>, unit: Set<string>): boolean {
-  if (node.scan) return thinned.has(node.scan.table);
-  const touched = node.children.map((child) => scansIn(child).some(({ table }) => thinned.has(table)));
+function keepsRate(node: SparkNode, sampled: Set<TableName>, unit: Set<string>): boolean {
+  if (node.scan) return sampled.has(node.scan.table);
+  const touched = node.children.map((child) => scansIn(child).some(({ table }) => sampled.has(table)));
   if (
     !touched.includes(true) ||
-    node.children.some((child, index) => touched[index] && !keepsRate(child, thinned, unit))
+    node.children.some((child, index) => touched[index] && !keepsRate(child, sampled, unit))
   )
     return false;
   const hasUnit = (keys: string[] = []): boolean => keys.some((key) => unit.has(KEY.exec(key)?.[1] ?? ""));

@@ -1,45 +1,59 @@
 // Which partitions production would write, and how many rows each would get.
-import { total } from "../../../numbers.js";
-import type { Weight, Weights } from "./weights.js";
+import { total } from "../numbers.js";
+
+/** Of the source rows behind an output partition: how many there are, and how many rows and units the sample kept. */
+export type Weight = { rows: number; kept: number; units: number };
+
+export type Weights = {
+  /** Undefined for a partition that the survey rules out. */
+  of(values: string[]): Weight | undefined;
+  overall: Weight;
+  /** Every partition that the survey expects, if it knows all their keys. An undefined value is a constant's. */
+  expected?: { values: (string | undefined)[]; weight: Weight }[];
+  /** The most rows that the output can have. */
+  limit: number;
+  /** The sample has every group, but only some rows of each. */
+  hasPartialAggregates: boolean;
+};
 
 /** One partition as the trial wrote it. `rows` are those of the files that have any. */
-export type Observed = { values: string[]; paths: string[]; sizes: number[]; rows: number[] };
+export type ObservedPartition = { values: string[]; paths: string[]; sizes: number[]; rows: number[] };
 
 /** A partition of production, and the sample partition that it is modelled on: its own, or a neighbour's. */
-export type Estimate = {
+export type PartitionEstimate = {
   values: string[];
   rows: number;
-  model: Observed;
+  model: ObservedPartition;
   weight: Weight;
-  isOwn: boolean;
+  isObserved: boolean;
   /** It may not exist, so it counts only for the top of the range. */
-  onlyAtMost?: boolean;
+  isUpperBoundOnly?: boolean;
 };
 
 /** Why a thicker or a plainer sample would be better. */
-export type Doubt = "thin" | "keys" | "unseen";
+export type SampleDoubt = "thin" | "keys" | "unseen";
 
 const ENOUGH_ROWS = 20;
 
 const isReliable = ({ rows, kept }: Weight): boolean => kept >= Math.min(rows, ENOUGH_ROWS);
 
 export function estimateRows(
-  observed: Observed[],
+  observed: ObservedPartition[],
   weights: Weights,
-): { estimates: Estimate[]; doubt?: Doubt; isThin: boolean } {
+): { estimates: PartitionEstimate[]; doubt?: SampleDoubt; isThin: boolean } {
   const seen = observed.map((model) => {
     const weight = weights.of(model.values) ?? weights.overall;
     const scale = weight.kept > 0 ? weight.rows / weight.kept : 1;
-    return { values: model.values, rows: total(model.rows) * scale, model, weight, isOwn: true };
+    return { values: model.values, rows: total(model.rows) * scale, model, weight, isObserved: true };
   });
-  const estimates = withinLimit([...completed(seen, weights), ...unseen(seen, weights)], weights.limit);
+  const estimates = withinLimit([...withImputedKeys(seen, weights), ...unseenPartitions(seen, weights)], weights.limit);
   const thinness = thinnessOf(seen, weights);
   const hasOtherKeys = seen.filter(({ values }) => !weights.of(values)).length > 0.1 * seen.length;
   return { estimates, doubt: hasOtherKeys ? "keys" : thinness, isThin: thinness !== undefined };
 }
 
 /** A key that was left out, or that had few rows in the sample, is modelled on the measured key nearest in size. */
-function completed(seen: Estimate[], weights: Weights): Estimate[] {
+function withImputedKeys(seen: PartitionEstimate[], weights: Weights): PartitionEstimate[] {
   const [first] = seen;
   if (!weights.expected || !first) return seen;
   const byValues = new Map(seen.map((estimate) => [JSON.stringify(estimate.values), estimate]));
@@ -62,41 +76,41 @@ function completed(seen: Estimate[], weights: Weights): Estimate[] {
         rows: Math.max(1, rows),
         model: donor.seen.model,
         weight: donor.weight,
-        isOwn: false,
+        isObserved: false,
       });
   }
   return [...byValues.values()];
 }
 
-const singletons = (seen: Estimate[]): Estimate[] =>
+const rarePartitions = (seen: PartitionEstimate[]): PartitionEstimate[] =>
   seen.filter(({ model, rows }) => rows > 1 && total(model.rows) <= 2);
 
 /** Where the keys are unknown, partitions that showed a row or two hint at others that showed none. */
-function unseen(seen: Estimate[], { expected }: Weights): Estimate[] {
-  return (expected ? [] : singletons(seen)).flatMap((like, index) =>
+function unseenPartitions(seen: PartitionEstimate[], { expected }: Weights): PartitionEstimate[] {
+  return (expected ? [] : rarePartitions(seen)).flatMap((like, index) =>
     [2, 4, 8].map((rarer) => ({
       ...like,
       values: like.values.map((value) => `${value} (unseen ${index}.${rarer})`),
       rows: Math.max(1, like.rows / rarer),
-      isOwn: false,
-      onlyAtMost: true,
+      isObserved: false,
+      isUpperBoundOnly: true,
     })),
   );
 }
 
-function withinLimit(estimates: Estimate[], limit: number): Estimate[] {
+function withinLimit(estimates: PartitionEstimate[], limit: number): PartitionEstimate[] {
   const share = Math.min(1, limit / total(estimates.map(({ rows }) => rows)));
   return estimates.map((estimate) => ({
     ...estimate,
-    rows: Math.max(estimate.rows * share, estimate.isOwn ? total(estimate.model.rows) : 1),
+    rows: Math.max(estimate.rows * share, estimate.isObserved ? total(estimate.model.rows) : 1),
   }));
 }
 
-function thinnessOf(seen: Estimate[], { overall, expected }: Weights): Doubt | undefined {
-  if (!expected && singletons(seen).length > Math.max(20, seen.length / 4)) return "unseen";
-  const thinned = seen.filter(({ weight }) => weight.kept < weight.rows && isReliable(weight));
-  const starved = expected ? thinned.filter(({ model }) => total(model.rows) < ENOUGH_ROWS) : [];
+function thinnessOf(seen: PartitionEstimate[], { overall, expected }: Weights): SampleDoubt | undefined {
+  if (!expected && rarePartitions(seen).length > Math.max(20, seen.length / 4)) return "unseen";
+  const scaledUp = seen.filter(({ weight }) => weight.kept < weight.rows && isReliable(weight));
+  const sparse = expected ? scaledUp.filter(({ model }) => total(model.rows) < ENOUGH_ROWS) : [];
   const isEmpty =
-    total(thinned.map(({ model }) => total(model.rows))) < 10 * ENOUGH_ROWS && overall.kept < overall.rows;
-  return isEmpty || starved.length > thinned.length / 4 ? "thin" : undefined;
+    total(scaledUp.map(({ model }) => total(model.rows))) < 10 * ENOUGH_ROWS && overall.kept < overall.rows;
+  return isEmpty || sparse.length > scaledUp.length / 4 ? "thin" : undefined;
 }

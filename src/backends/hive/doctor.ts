@@ -1,12 +1,17 @@
 // Whether the account could write outside the scratch database. It asks, and never tries.
-
-import { SignInError, Unreachable } from "../../../cluster/failures.js";
-import { StatementError } from "../../../cluster/session.js";
-import { CheckError } from "../../../errors.js";
-import { isOn } from "../../../model/settings.js";
-import { quoteIdentifier } from "../../../sql/quote.js";
-import { databaseLocations } from "../../live/catalogue.js";
-import type { AccountProbe, DoctorVerdict, Session } from "../../live/dialect.js";
+import { SignInError, Unreachable } from "../../cluster/failures.js";
+import { StatementError } from "../../cluster/session.js";
+import { whitelistAdvice } from "../../cluster/thrift/refusals.js";
+import { CheckError } from "../../errors.js";
+import { isOn, type Settings } from "../../model/settings.js";
+import { quoteIdentifier } from "../../sql/quote.js";
+import { databaseLocations } from "../live/catalogue.js";
+import type { AccountProbe, DoctorVerdict, Session } from "../live/dialect.js";
+import { PLAIN_PLAN } from "./plan/lineage.js";
+import { needsUncombinedFiles } from "./sampler/task-counts.js";
+import { BYTES_PER_REDUCER } from "./tasks/engine.js";
+import { executionEngine, NO_MERGE } from "./tasks/index.js";
+import { maySet, refusedAmong } from "./whitelist.js";
 
 const MOST_DATABASES = 200;
 const MOST_NAMED = 5;
@@ -82,4 +87,30 @@ async function grantsToWrite(session: Session, user: string, scratch: string): P
 function listed(items: string[]): string {
   const rest = items.length - MOST_NAMED;
   return new Intl.ListFormat("en-GB").format([...items.slice(0, MOST_NAMED), ...(rest > 0 ? [`${rest} more`] : [])]);
+}
+
+const NEEDED = [
+  ...Object.keys({ ...PLAIN_PLAN, ...NO_MERGE }),
+  BYTES_PER_REDUCER,
+  "hive.exec.reducers.max",
+  "hive.exec.dynamic.partition.mode",
+  "hive.exec.max.dynamic.partitions.pernode",
+  "hive.stats.fetch.column.stats",
+  "mapreduce.job.reduces",
+];
+
+/** Whether a session may change what a trial has to. */
+export function examineSettings(settings: Settings): DoctorVerdict {
+  const missing = NEEDED.filter((key) => key in settings && !maySet(settings, key));
+  if (missing.length > 0)
+    return { status: "fail", detail: `A trial has to set ${missing.join(", ")}. ${whitelistAdvice(missing)}` };
+  const engine = executionEngine(settings);
+  const sizes = refusedAmong(settings, { ...engine.mapperForEachFile, ...engine.onProductionQueue(settings, 0) });
+  if (sizes.length === 0) return { status: "ok", detail: "A session may set all that a trial needs." };
+  const traits = { isUncombined: needsUncombinedFiles(settings), hasFullAcid: false };
+  const hasOtherWay = engine.otherWaysToSplit(traits).some((way) => refusedAmong(settings, way).length === 0);
+  const effect = hasOtherWay
+    ? "Most jobs are checked all the same, but some whose mappers write their files are not."
+    : "A large job whose mappers write its files cannot be checked.";
+  return { status: "warn", detail: `No session may set split sizes. ${effect} ${whitelistAdvice(sizes)}` };
 }

@@ -1,24 +1,31 @@
 // From the files that a uniform sample wrote on Spark, to those of the full run.
 
-import { type Curve, sizerFor } from "../../../estimate/curve.js";
-import { accessOf, sharesOf, writersHit } from "../../../estimate/occupancy.js";
-import type { FileLimit } from "../../../model/compaction.js";
-import type { PartitionWrite } from "../../../model/writes.js";
-import { grouped, total } from "../../../numbers.js";
+import type { FileLimit } from "../model/compaction.js";
+import type { PartitionWrite } from "../model/writes.js";
+import { grouped, total } from "../numbers.js";
+import { fileSizeModel, type SizeCurve } from "./file-size.js";
+import { expectedWriters, fileShares, reachableWriters } from "./occupancy.js";
 
-export type Seen = PartitionWrite & { rows: number[] };
+export type SampledPartition = PartitionWrite & { rows: number[] };
 
 /** `writers` are the tasks that wrote. After a shuffle, the sample's count of them is only near production's. */
-export type Sampled = { partitions: Seen[]; rate: number; writers: number; limit: FileLimit; hasShuffle: boolean };
+export type UniformSample = {
+  partitions: SampledPartition[];
+  rate: number;
+  writers: number;
+  limit: FileLimit;
+  hasShuffle: boolean;
+};
 
 /** With fewer rows than this, a partition's own files say little of how many writers can reach it. */
 const TELLING_ROWS = 8;
 const BYTES_DOUBT = 1.3;
 const SHUFFLE_DOUBT = 1.25;
 
-export function projectSample({ partitions, rate, writers, limit, hasShuffle }: Sampled): PartitionWrite[] {
-  const curve = curveOf(partitions, limit.fixedBytes);
-  const reachIn = ({ rows }: Seen): number => accessOf(rows.length, total(rows), Math.max(writers, rows.length));
+export function extrapolateUniform({ partitions, rate, writers, limit, hasShuffle }: UniformSample): PartitionWrite[] {
+  const curve = curveFromFiles(partitions, limit.fixedBytes);
+  const reachIn = ({ rows }: SampledPartition): number =>
+    reachableWriters(rows.length, total(rows), Math.max(writers, rows.length));
   const telling = partitions
     .filter(({ rows }) => total(rows) >= TELLING_ROWS)
     .sort((a, b) => total(a.rows) - total(b.rows));
@@ -31,15 +38,18 @@ export function projectSample({ partitions, rate, writers, limit, hasShuffle }: 
   return partitions.map((seen) => {
     const { rows: sampleRows, ...partition } = seen;
     const kept = total(sampleRows);
-    const access = kept >= TELLING_ROWS ? reachIn(seen) : Math.max(sampleRows.length, thinReach);
-    const sizeOf = sizerFor(curve, sampleRows, total(seen.sizes));
+    const reachable = kept >= TELLING_ROWS ? reachIn(seen) : Math.max(sampleRows.length, thinReach);
+    const sizeOf = fileSizeModel(curve, sampleRows, total(seen.sizes));
     const filesAt = (moreWriters: number, moreBytes: number, rows = kept / rate): number[] => {
-      const count = Math.max(1, Math.round(writersHit(access > 1.5 ? access * moreWriters : access, rows)));
-      return sharesOf(
+      const count = Math.max(
+        1,
+        Math.round(expectedWriters(reachable > 1.5 ? reachable * moreWriters : reachable, rows)),
+      );
+      return fileShares(
         sampleRows.toSorted((a, b) => a - b),
         count,
         false,
-      ).flatMap((share) => rolled(share * rows, (some) => sizeOf(some) * moreBytes, limit));
+      ).flatMap((share) => rollFiles(share * rows, (some) => sizeOf(some) * moreBytes, limit));
     };
     const doubt = hasShuffle ? SHUFFLE_DOUBT : 1;
     const noise = 1 + 2 / Math.sqrt(kept);
@@ -54,7 +64,7 @@ export function projectSample({ partitions, rate, writers, limit, hasShuffle }: 
 }
 
 /** One writer's rows, in as many files as its limits make it start. */
-function rolled(rows: number, sizeOf: (rows: number) => number, limit: FileLimit): number[] {
+function rollFiles(rows: number, sizeOf: (rows: number) => number, limit: FileLimit): number[] {
   const perFile = Math.min(limit.rows ?? Infinity, ((limit.bytes ?? Infinity) / sizeOf(rows)) * rows);
   if (rows <= perFile) return [sizeOf(rows)];
   const full = Math.ceil(rows / perFile) - 1;
@@ -62,13 +72,13 @@ function rolled(rows: number, sizeOf: (rows: number) => number, limit: FileLimit
 }
 
 /** The mean file at each fourfold step of rows. */
-function curveOf(partitions: Seen[], fixedBytes: number | undefined): Curve {
+function curveFromFiles(partitions: SampledPartition[], fixedBytes: number | undefined): SizeCurve {
   const files = partitions.flatMap(({ rows, sizes }) =>
     rows.map((count, index) => ({ rows: count, bytes: sizes[index] ?? 0 })),
   );
   const most = files.reduce((highest, { rows }) => Math.max(highest, rows), 1);
   const steps = grouped(files, ({ rows }) => String(Math.floor(Math.log2(most / Math.max(1, rows)) / 2)));
-  const mean = (step: Curve, key: "rows" | "bytes"): number => total(step.map((file) => file[key])) / step.length;
+  const mean = (step: SizeCurve, key: "rows" | "bytes"): number => total(step.map((file) => file[key])) / step.length;
   const points = steps
     .map((step) => ({ rows: mean(step, "rows"), bytes: mean(step, "bytes") }))
     .sort((a, b) => a.rows - b.rows);
@@ -78,7 +88,7 @@ function curveOf(partitions: Seen[], fixedBytes: number | undefined): Curve {
 }
 
 /** Chao's estimate of the partitions that got no row, as a share of those that did. */
-export function unseenShare(partitions: Seen[]): number {
+export function unseenPartitionShare(partitions: SampledPartition[]): number {
   const [once, twice] = [1, 2].map((count) => partitions.filter(({ rows }) => total(rows) === count).length) as [
     number,
     number,

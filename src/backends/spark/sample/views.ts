@@ -1,3 +1,4 @@
+import type { SampledPartition } from "../../../estimate/uniform.js";
 import type { TableName } from "../../../model/statement.js";
 import { allColumns, type TableInfo } from "../../../model/table.js";
 import { measuredFiles, type NewFiles } from "../../../model/writes.js";
@@ -6,9 +7,8 @@ import { describeCreated } from "../../live/catalogue.js";
 import type { Session } from "../../live/dialect.js";
 import { propertyList } from "../../live/formats/ddl.js";
 import type { WriteStep } from "../../live/method/method.js";
-import type { Node } from "../plan/plan.js";
-import type { Units } from "./design.js";
-import type { Seen } from "./projection.js";
+import type { SparkNode } from "../plan/plan.js";
+import type { SamplingUnits } from "./design.js";
 
 const STEPS = 10_000;
 const PROBED_ROWS = 100_000;
@@ -19,9 +19,9 @@ const hashOf = (columns: string[]): string =>
   `xxhash64(${columns.map((column) => `cast(${quoteIdentifier(column)} AS string)`).join(", ")})`;
 
 /** A view for each source. A filter by hash keeps every scan task, where a copy or a range would lose most. */
-export async function thinnedViews(
+export async function sampleViews(
   step: WriteStep,
-  units: Units,
+  units: SamplingUnits,
   rate: number,
   marks: Record<string, string>,
 ): Promise<Map<TableName, TableName>> {
@@ -39,14 +39,16 @@ export async function thinnedViews(
 }
 
 /** Whether each scan of these sources lies under its view's filter. One that does not would be scaled up in full. */
-export function isThinned(node: Node, units: Units, isFiltered = false): boolean {
+export function readsOnlySamples(node: SparkNode, units: SamplingUnits, isFiltered = false): boolean {
   if (node.scan) return isFiltered || !units.has(node.scan.table);
   const filters = node.kind === "Filter" && node.text.includes("pmod(xxhash64(");
-  return node.children.every((child) => isThinned(child, units, filters || (isFiltered && node.children.length === 1)));
+  return node.children.every((child) =>
+    readsOnlySamples(child, units, filters || (isFiltered && node.children.length === 1)),
+  );
 }
 
 /** Whether the first rows of each source have many units, and none so heavy that picking it would sway the sample. */
-export async function areEven(session: Session, units: Units): Promise<boolean> {
+export async function unitsAreEven(session: Session, units: SamplingUnits): Promise<boolean> {
   for (const [table, unit] of units) {
     if (unit.length === 0) continue;
     const first = `SELECT ${hashOf(unit)} AS unit FROM ${quoteTable(table)} LIMIT ${PROBED_ROWS}`;
@@ -60,7 +62,11 @@ export async function areEven(session: Session, units: Units): Promise<boolean> 
 }
 
 /** The partitions, with the rows in each of their files. */
-export async function withRows(session: Session, twin: TableInfo, partitions: NewFiles[]): Promise<Seen[]> {
+export async function withRowCounts(
+  session: Session,
+  twin: TableInfo,
+  partitions: NewFiles[],
+): Promise<SampledPartition[]> {
   const { rows } = await session.run(
     `SELECT file, count(*) FROM (SELECT input_file_name() AS file FROM ${quoteTable(twin.name)}) GROUP BY file`,
   );

@@ -1,6 +1,6 @@
 import { expect, test } from "@jest/globals";
-import { merged } from "../../../src/backends/hive/projection/merge.js";
-import { project } from "../../../src/backends/hive/projection/project.js";
+import { mergeModel } from "../../../src/backends/hive/merge.js";
+import { extrapolateStratified } from "../../../src/estimate/stratified.js";
 
 const HEADER = 400;
 const bytesOf = (rows) => HEADER + 20 * rows;
@@ -18,7 +18,7 @@ function projected(keys, more = {}) {
   const observed = keys
     .filter(([, , rows]) => rows.length > 0)
     .map(([name, , rows]) => ({ values: [name], paths: [], rows, sizes: rows.map(bytesOf) }));
-  const { partitions, doubt, thin } = project({
+  const { partitions, doubt, thin } = extrapolateStratified({
     columns: [{ name: "key", type: "string" }],
     curve: [10, 100, 1000, 4000].map((rows) => ({ rows, bytes: bytesOf(rows) })),
     writers: 8,
@@ -96,18 +96,18 @@ test("a thin sample's ceiling is a file from every writer, unless enough rows sh
 });
 
 test("a merge is judged on production's sizes, not on the sample's", () => {
-  const merge = (underBytes) => ({ underBytes, toBytes: 256e6, keepsStripes: true });
+  const merge = (underBytes) => mergeModel({ underBytes, toBytes: 256e6, keepsStripes: true });
   expect(projected([hot], { merge: merge(1e6) }).hot.sizes).toHaveLength(8);
   expect(projected([hot], { merge: merge(16e6) }).hot.sizes).toHaveLength(1);
 });
 
 test("a merge fills files to its size, and rewrites them unless it keeps stripes", () => {
   const merge = { underBytes: 16, toBytes: 30, keepsStripes: false };
-  expect(merged(Array(7).fill(10), merge, (bytes) => bytes - 1)).toEqual([29, 29, 9]);
+  expect(mergeModel(merge)(Array(7).fill(10), (bytes) => bytes - 1)).toEqual([29, 29, 9]);
 });
 
 test("totals over a few rows of each group are no measurement of bytes", () => {
-  const { tail } = projected([["tail", 5, [5]]], { weights: { hasShortTotals: true } });
+  const { tail } = projected([["tail", 5, [5]]], { weights: { hasPartialAggregates: true } });
   const sizes = tail.extremes.flat();
   expect(Math.min(...sizes)).toBe(bytesOf(5));
   expect(Math.max(...sizes)).toBeGreaterThan(1.5 * bytesOf(5));

@@ -1,12 +1,17 @@
 import { isOn, type Overrides, type Settings } from "../../../model/settings.js";
 import type { TableName } from "../../../model/statement.js";
 import { total } from "../../../numbers.js";
+import { describeTable } from "../../live/catalogue.js";
+import type { Session } from "../../live/dialect.js";
+import { isTransactional } from "../../live/formats/foreign.js";
+import { isInsertOnly } from "../formats/acid.js";
 import type { WriterStage } from "../plan/writers.js";
-import { reducersFor } from "../tasks/engine.js";
-import { engineOf } from "../tasks/index.js";
+import { type InputTraits, reducersFor } from "../tasks/engine.js";
+import { executionEngine } from "../tasks/index.js";
+import { refusedAmong } from "../whitelist.js";
 
 /** The files of a table that a statement reads: as production would have them, and as the trial does. */
-export type Input = {
+export type TableInput = {
   /** What the trial reads. */
   name: TableName;
   production: number[];
@@ -17,19 +22,19 @@ export type Input = {
   mapperShare: number;
 };
 
-export type Staging = {
+export type TaskComparison = {
   /** One for each sink, in the same order. */
   production: WriterStage[];
   trial: WriterStage[];
-  inputs: ReadonlyMap<TableName, Input>;
+  inputs: ReadonlyMap<TableName, TableInput>;
   rowShare: number;
   settings: Settings;
   knowsSlots: boolean;
 };
 
 /** Settings under which the reducers that write a trial's files are as many as production's. */
-export function reducersAsInProduction({ production, trial, inputs, rowShare, settings }: Staging): Overrides {
-  const engine = engineOf(settings);
+export function reducersAsInProduction({ production, trial, inputs, rowShare, settings }: TaskComparison): Overrides {
+  const engine = executionEngine(settings);
   const [reducing, reducingTrial] = [production, trial].map((stages) =>
     stages
       .filter(({ task }) => task.kind === "reduce")
@@ -52,12 +57,12 @@ export const areFarApart = (a: number, b: number): boolean => Math.min(a, b) < 0
  * tasks, so they are worked out, and are at least `seen`: the most files that one partition got.
  */
 export function compareWriters(
-  { production, trial, inputs, settings, knowsSlots }: Staging,
+  { production, trial, inputs, settings, knowsSlots }: TaskComparison,
   trialSettings: Settings,
   tasks: Record<string, number>,
   seen = 1,
 ): { writers: number; writerRatio: [number, number, number] } {
-  const engine = engineOf(settings);
+  const engine = executionEngine(settings);
   const counts = production.map((stage, index) => {
     const input = stage.task.kind === "map" ? inputs.get(stage.table ?? "") : undefined;
     const reported = tasks[trial[index]?.task.name ?? ""];
@@ -84,4 +89,56 @@ export function compareWriters(
   const ratio = (which: "central" | "low" | "high"): number =>
     total(counts.map((count) => count[which])) / counted || 1;
   return { writers, writerRatio: [ratio("central"), ratio("low"), ratio("high")] };
+}
+
+// How a trial's mappers are made to match production's.
+
+export type SplitSettings = {
+  overrides: Overrides;
+  /** Where `overrides` only go round the whitelist, the settings whose effect they have. Mappers are counted by these. */
+  asIf?: Overrides;
+  /** The keys of the best way, if the server permits no way at all. */
+  refused: string[];
+};
+
+/** Hive never combines the files of a transactional table, which gives a mapper for each with no size to set. */
+export function needsUncombinedFiles(settings: Settings): boolean {
+  const isRefused = refusedAmong(settings, executionEngine(settings).mapperForEachFile).length > 0;
+  return isRefused && /DbTxnManager$/.test(settings["hive.txn.manager"] ?? "");
+}
+
+export async function mappersAsInProduction(
+  session: Session,
+  stages: WriterStage[],
+  { inputs, rowShare, settings }: Pick<TaskComparison, "inputs" | "rowShare" | "settings">,
+): Promise<SplitSettings> {
+  const engine = executionEngine(settings);
+  const mapping = stages.filter(({ task }) => task.kind === "map").map(({ table }) => inputs.get(table ?? ""));
+  if (mapping.length === 0) return { overrides: {}, refused: [] };
+  const [input] = mapping;
+  const wanted = input ? engine.mappers(input.production, settings) : 0;
+  const best = mapping.some((one) => one?.isMiniature || (one === input && one && wanted >= one.trial.length))
+    ? engine.mapperForEachFile
+    : engine.mapperForEach(
+        input
+          ? total(input.trial) / (wanted - 0.5)
+          : Number(settings["mapreduce.input.fileinputformat.split.maxsize"]) * rowShare,
+      );
+  const refused = refusedAmong(settings, best);
+  if (refused.length === 0) return { overrides: best, refused };
+
+  const names = (list: ({ name: TableName } | undefined)[]): TableName[] => list.map((one) => one?.name ?? "");
+  const ways = engine.otherWaysToSplit(await inputTraits(session, names([...inputs.values()]), names(mapping)));
+  const overrides = ways.find((way) => refusedAmong(settings, way).length === 0);
+  return overrides ? { overrides, asIf: engine.mapperForEachFile, refused: [] } : { overrides: {}, refused };
+}
+
+async function inputTraits(session: Session, all: TableName[], written: TableName[]): Promise<InputTraits> {
+  const tables = [];
+  for (const name of all) tables.push(...[(await describeTable(session, name)) ?? []].flat());
+  const uncombined = tables.filter(isTransactional).map(({ name }) => name);
+  return {
+    isUncombined: written.every((name) => uncombined.includes(name)),
+    hasFullAcid: tables.some((table) => isTransactional(table) && !isInsertOnly(table)),
+  };
 }

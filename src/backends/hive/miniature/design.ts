@@ -1,12 +1,12 @@
+import { CheckError } from "../../../errors.js";
+import { allColumns } from "../../../model/table.js";
 import type { SampleSettings } from "../../../model/variant.js";
-import type { Source } from "../plan/expression.js";
-import { type Expression, sourcesOf } from "../plan/expression.js";
-import { bindingsOf, type Flow, type Join, sourcesIn } from "../plan/flow.js";
-import type { Written } from "../plan/lineage.js";
-import { hintedColumns } from "./hints.js";
+import { type Expression, reference, type Source, sourcesOf } from "../plan/expression.js";
+import { type Flow, type Join, sourcesIn, wholeGroupings } from "../plan/flow.js";
+import type { OutputFlow } from "../plan/lineage.js";
 
 /** A source whose rows reach an output. It is thinned for each value of `keys`, by a hash of `unit`. */
-export type Thinned = {
+export type StratifiedDesign = {
   source: Source;
   keys: Expression[];
   /** Undefined picks single rows. Empty means that no column keeps the job's groups whole. */
@@ -24,9 +24,9 @@ export type Thinned = {
 };
 
 /** A large source that is joined to another. It keeps the rows that match the other's miniature. */
-export type Follower = { source: Source; leader: Design; on: { own: Expression; leader: Expression }[] };
+export type SemiJoinDesign = { source: Source; leader: SampleDesign; on: { own: Expression; leader: Expression }[] };
 
-export type Design = Thinned | Follower;
+export type SampleDesign = StratifiedDesign | SemiJoinDesign;
 
 /** A source under this share of the largest is read as it is. */
 const SMALL = 1 / 20;
@@ -37,22 +37,26 @@ export function largeAmong(sources: Source[]): (source: Source) => boolean {
 }
 
 /** How to sample each source, given the flows into each output of a script. A source with no design is read whole. */
-export function designsFor(outputs: Written[][], hints: SampleSettings, withKeys: boolean): Map<Source, Design> {
+export function designsFor(
+  outputs: OutputFlow[][],
+  hints: SampleSettings,
+  withKeys: boolean,
+): Map<Source, SampleDesign> {
   const flows = outputs.flat();
   const isLarge = largeAmong(flows.flatMap(sourcesIn));
   const joins = flows.flatMap(joinsIn);
-  const designs = new Map<Source, Design | undefined>();
-  const designOf = (source: Source): Design | undefined => {
+  const designs = new Map<Source, SampleDesign | undefined>();
+  const designOf = (source: Source): SampleDesign | undefined => {
     if (designs.has(source)) return designs.get(source);
     // Two sources that follow each other are both read whole.
     designs.set(source, undefined);
     const driven = flows.filter((flow) => flow.source === source);
     const joined = joins.filter(({ partner }) => partner.source === source);
-    const mates = outputs.filter((output) => output.some((flow) => flow.source === source)).flat();
+    const siblings = outputs.filter((output) => output.some((flow) => flow.source === source)).flat();
     if (joined.length > 0)
-      designs.set(source, isLarge(source) ? follower(source, joined, driven, designOf) : undefined);
-    else if (mates.flatMap(sourcesIn).some(isLarge))
-      designs.set(source, thinned(source, driven, mates, hints, withKeys));
+      designs.set(source, isLarge(source) ? semiJoinDesign(source, joined, driven, designOf) : undefined);
+    else if (siblings.flatMap(sourcesIn).some(isLarge))
+      designs.set(source, stratifiedDesign(source, driven, siblings, hints, withKeys));
     return designs.get(source);
   };
   return new Map(
@@ -78,15 +82,15 @@ const inOneOrder = (expressions: Expression[]): Expression[] => expressions.toSo
 
 const holds = (keys: (Expression | undefined)[], { id }: Expression): boolean => keys.some((key) => key?.id === id);
 
-function follower(
+function semiJoinDesign(
   source: Source,
   joins: Join[],
   driven: Flow[],
-  designOf: (source: Source) => Design | undefined,
-): Follower | undefined {
-  const bindings = [...joins.map(({ partner }) => partner), ...driven].flatMap(bindingsOf);
+  designOf: (source: Source) => SampleDesign | undefined,
+): SemiJoinDesign | undefined {
+  const groupings = [...joins.map(({ partner }) => partner), ...driven].flatMap(wholeGroupings);
   const candidates = (joins[0]?.on ?? []).flatMap(({ own: leader, partner: own }) =>
-    leader && varies(leader) && isOver(own, [source]) && bindings.every(({ keys }) => holds(keys, own))
+    leader && varies(leader) && isOver(own, [source]) && groupings.every(({ keys }) => holds(keys, own))
       ? { own, leader }
       : [],
   );
@@ -99,42 +103,42 @@ function follower(
   return leader && { source, leader, on };
 }
 
-function thinned(
+function stratifiedDesign(
   source: Source,
-  flows: Written[],
-  mates: Written[],
+  flows: OutputFlow[],
+  siblings: OutputFlow[],
   hints: SampleSettings,
   withKeys: boolean,
-): Thinned {
+): StratifiedDesign {
   const joins = joinsUsableAsLookups(source, flows);
   const reachable = [source, ...joins.map(({ partner }) => partner.source)];
   const usable = (expressions: (Expression | undefined)[]): Expression[] =>
     distinct(expressions.filter((expression) => isOver(expression, reachable)).filter(varies));
 
   const keys = withKeys ? usable(flows.flatMap(({ partitionKeys }) => partitionKeys)) : [];
-  const bindings = flows.flatMap(bindingsOf);
-  const fullJoins = bindings.filter(({ peers }) => peers);
-  const candidates = usable((fullJoins[0] ?? bindings[0])?.keys ?? []);
-  const shared = candidates.filter((key) => bindings.every((binding) => holds(binding.keys, key)));
+  const groupings = flows.flatMap(wholeGroupings);
+  const fullJoins = groupings.filter(({ peers }) => peers);
+  const candidates = usable((fullJoins[0] ?? groupings[0])?.keys ?? []);
+  const shared = candidates.filter((key) => groupings.every((grouping) => holds(grouping.keys, key)));
   // The sides of a full join pick the same units only if each hashes the whole key.
   const ofFullJoin = fullJoins.some((join) => join.keys.length !== shared.length) ? [] : shared;
   const inferred = fullJoins.length > 0 ? ofFullJoin : inOneOrder(shared);
   const unit =
-    hintedColumns(source, hints.unit ? [hints.unit] : [], hints) ?? (bindings.length > 0 ? inferred : undefined);
+    hintedColumns(source, hints.unit ? [hints.unit] : [], hints) ?? (groupings.length > 0 ? inferred : undefined);
 
   const lastGroups = flows.map((flow) => {
-    const keyed = bindingsOf(flow).filter((binding) => binding.keys.length > 0);
+    const keyed = wholeGroupings(flow).filter((grouping) => grouping.keys.length > 0);
     return keyed.length === 0
       ? []
-      : keyed.findLast((binding) => binding.keys.every((key) => isOver(key, reachable)))?.keys;
+      : keyed.findLast((grouping) => grouping.keys.every((key) => isOver(key, reachable)))?.keys;
   });
-  const onlyTotals = bindings.length > 0 && bindings.every(({ needsAllRows }) => !needsAllRows);
+  const onlyTotals = groupings.length > 0 && groupings.every(({ needsAllRows }) => !needsAllRows);
   const groups =
     withKeys && onlyTotals && !lastGroups.includes(undefined)
       ? inOneOrder(usable([...keys, ...lastGroups.flat()]))
       : undefined;
 
-  const isKeyed = ({ partitionKeys }: Written): boolean =>
+  const isKeyed = ({ partitionKeys }: OutputFlow): boolean =>
     partitionKeys.every((key) => key && (key.literal !== undefined || holds(keys, key))) &&
     keys.every((key) => holds(partitionKeys, key));
   return {
@@ -145,7 +149,7 @@ function thinned(
     lookups: neededOf(joins, [...keys, ...(unit ?? []), ...(groups ?? [])]),
     peers: fullJoins.flatMap(({ peers = [] }) => peers.map((peer) => peer.source)).filter((peer) => peer !== source),
     isJoined: groups !== undefined && flows.some((flow) => flow.joins.length > 0),
-    maySkipKeys: mates.every((flow) => flow.source === source && isKeyed(flow)),
+    maySkipKeys: siblings.every((flow) => flow.source === source && isKeyed(flow)),
   };
 }
 
@@ -171,4 +175,26 @@ function neededOf(joins: Join[], expressions: Expression[]): Join[] {
       for (const source of on.flatMap(({ own }) => (own ? sourcesOf(own) : []))) needed.add(source);
   }
   return joins.filter(({ partner }) => needed.has(partner.source));
+}
+
+export const stratumKeys = (design: StratifiedDesign, { byGroup }: { byGroup: boolean }): Expression[] =>
+  (byGroup && design.groups) || design.keys;
+
+/** The columns that the `sample` config names. Undefined if it names none, or is about another source. */
+export function hintedColumns(source: Source, names: string[], { table }: SampleSettings): Expression[] | undefined {
+  const { name } = source.table;
+  const wanted = names.map((column) => column.toLowerCase());
+  const missing = wanted.find((column) => !allColumns(source.table).some((known) => known.name === column));
+  if (table === name && missing) {
+    throw new CheckError("config", `\`sample\` names the column ${missing}, which ${name} does not have. Correct it.`);
+  }
+  const applies = wanted.length > 0 && !missing && (table ?? name) === name;
+  return applies ? wanted.map((column) => reference(source, column)) : undefined;
+}
+
+/** `sample.keys` stand, in order, for the partition keys that could not be traced. */
+export function withHintedKeys(flow: OutputFlow, hints: SampleSettings): OutputFlow {
+  const hinted = hintedColumns(flow.source, hints.keys ?? [], hints) ?? [];
+  const unused = hinted.filter(({ id }) => !flow.partitionKeys.some((key) => key?.id === id));
+  return { ...flow, partitionKeys: flow.partitionKeys.map((key) => key ?? unused.shift()) };
 }

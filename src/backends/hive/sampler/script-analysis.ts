@@ -7,25 +7,24 @@ import type { Cluster } from "../../live/connection/cluster.js";
 import { columnList, propertyList } from "../../live/formats/ddl.js";
 import type { Method, Target, WriteStep } from "../../live/method/method.js";
 import { readSettings, withSettings } from "../../live/settings.js";
+import { designsFor, largeAmong, type SampleDesign, withHintedKeys } from "../miniature/design.js";
 import { type Source, sourcesOf } from "../plan/expression.js";
 import { sourcesIn } from "../plan/flow.js";
-import { flowsInto, PLAIN_PLAN, type Written } from "../plan/lineage.js";
-import { explain, type Plan, sinksOf } from "../plan/plan.js";
+import { flowsInto, type OutputFlow, PLAIN_PLAN } from "../plan/lineage.js";
+import { explain, type HivePlan, sinksOf } from "../plan/plan.js";
 import { inputsOf, sourceOf } from "../plan/source.js";
 import { NO_MERGE } from "../tasks/index.js";
-import { type Design, designsFor, largeAmong } from "./design.js";
-import { withHintedKeys } from "./hints.js";
 
-type AnalysedWrite = { statement: Statement; targets: Target[]; plan: Plan; sources: Map<TableName, Source> };
+type AnalysedWrite = { statement: Statement; targets: Target[]; plan: HivePlan; sources: Map<TableName, Source> };
 
 /** How one statement is sampled. */
-export type SamplingPlan = {
+export type WriteSampling = {
   /** For the tables that it reads itself. */
-  own: Design[];
+  own: SampleDesign[];
   /** For every source of the script. */
-  designs: ReadonlyMap<Source, Design>;
+  designs: ReadonlyMap<Source, SampleDesign>;
   /** By the name of the target. */
-  flows: Map<string, Written[]>;
+  flows: Map<string, OutputFlow[]>;
 };
 
 /** Compiles a script without running it, so that a miniature can be made to suit the statements that come later. */
@@ -59,7 +58,7 @@ export class ScriptAnalysis implements Method {
     return false;
   }
 
-  async analyseWrite({ session, sql, statement, targets }: WriteStep, settings: Settings): Promise<Plan> {
+  async analyseWrite({ session, sql, statement, targets }: WriteStep, settings: Settings): Promise<HivePlan> {
     const text = await sql();
     // A plan with a merge leaves the static partition columns out of its sink.
     const plan = await withSettings(session, settings, { ...PLAIN_PLAN, ...NO_MERGE }, () => explain(session, text));
@@ -82,7 +81,7 @@ export class ScriptAnalysis implements Method {
   }
 
   /** Statements that touch no miniature have none. */
-  samplingPlans(hints: SampleSettings, withKeys: boolean): Map<Statement, SamplingPlan> {
+  samplings(hints: SampleSettings, withKeys: boolean): Map<Statement, WriteSampling> {
     const bySize = this.trace(({ bytes }) => bytes, hints).flatMap((flows) => [...flows.values()].flat());
     // A large source that holds the partition key should drive its joins, so that its tail keys can be kept whole.
     const isLarge = largeAmong(bySize.flatMap(sourcesIn));
@@ -95,21 +94,21 @@ export class ScriptAnalysis implements Method {
       hints,
       withKeys,
     );
-    const samplingPlans = new Map<Statement, SamplingPlan>();
+    const samplings = new Map<Statement, WriteSampling>();
     for (const [index, { statement, sources }] of this.steps.entries()) {
-      const flows = traced[index] ?? new Map<string, Written[]>();
+      const flows = traced[index] ?? new Map<string, OutputFlow[]>();
       const own = [...sources.values()].flatMap((source) => designs.get(source) ?? []);
       const isSampled = [...flows.values()]
         .flat()
         .flatMap(sourcesIn)
         .some((source) => designs.has(source));
-      if (isSampled) samplingPlans.set(statement, { own, designs, flows });
+      if (isSampled) samplings.set(statement, { own, designs, flows });
     }
-    return samplingPlans;
+    return samplings;
   }
 
-  private trace(weight: (source: Source) => number, hints: SampleSettings): Map<string, Written[]>[] {
-    const twins = new Map<TableName, Written[]>();
+  private trace(weight: (source: Source) => number, hints: SampleSettings): Map<string, OutputFlow[]>[] {
+    const twins = new Map<TableName, OutputFlow[]>();
     return this.steps.map(({ plan, sources, targets }) => {
       const written = targets.map((target) => {
         const flows = sinksOf(plan, target).flatMap((sink) => flowsInto(sink, { sources, twins, weight }));

@@ -1,26 +1,12 @@
-import type { Design } from "../design/design.js";
-import { keysOf } from "../miniature/row-filter.js";
+import type { Weight, Weights } from "../../../estimate/partition-rows.js";
+import type { SampleDesign } from "../miniature/design.js";
+import { stratumKeys } from "../miniature/design.js";
 import type { Miniature } from "../miniature/store.js";
 import { sourcesOf } from "../plan/expression.js";
-import { bindingsOf } from "../plan/flow.js";
-import type { Written } from "../plan/lineage.js";
+import { wholeGroupings } from "../plan/flow.js";
+import type { OutputFlow } from "../plan/lineage.js";
 
-/** Of the source rows behind an output partition: how many there are, and how many rows and units the sample kept. */
-export type Weight = { rows: number; kept: number; units: number };
-
-export type Weights = {
-  /** Undefined for a partition that the survey rules out. */
-  of(values: string[]): Weight | undefined;
-  overall: Weight;
-  /** Every partition that the survey expects, if it knows all their keys. An undefined value is a constant's. */
-  expected?: { values: (string | undefined)[]; weight: Weight }[];
-  /** The most rows that the output can have. */
-  limit: number;
-  /** The sample has every group, but only some rows of each. */
-  hasShortTotals: boolean;
-};
-
-export type Sampled = { flow: Written; design?: Design; miniature?: Miniature };
+export type SampledFlow = { flow: OutputFlow; design?: SampleDesign; miniature?: Miniature };
 
 /** For each partition column: its place among the survey's keys, its fixed value, or nothing if it is unknown. */
 type Pattern = (number | string | undefined)[];
@@ -33,8 +19,8 @@ const add = (a: Weight, b: Weight): Weight => ({
 });
 
 /** Relates an output's partitions to the keys of the miniatures that feed it. */
-export function weightsOf(sampled: Sampled[]): Weights {
-  const shares = sampled.map(shareOf);
+export function weightsOf(sampled: SampledFlow[]): Weights {
+  const shares = sampled.map(strataWeights);
   const of = (values: (string | undefined)[]): Weight | undefined => {
     const found = shares.flatMap(({ pattern, byKey }) => {
       if (pattern.some((part, index) => typeof part === "string" && part !== values[index])) return [];
@@ -55,16 +41,16 @@ export function weightsOf(sampled: Sampled[]): Weights {
     overall: shares.flatMap(({ byKey }) => [...byKey.values()]).reduce(add, NONE),
     expected: shares.every(({ isComplete }) => isComplete) ? expected : undefined,
     limit: sampled.reduce((sum, { flow }) => sum + (flow.limit ?? Infinity), 0),
-    hasShortTotals: sampled.some(({ miniature }) => miniature?.byGroup),
+    hasPartialAggregates: sampled.some(({ miniature }) => miniature?.byGroup),
   };
 }
 
-function shareOf({ flow, design, miniature }: Sampled): {
+function strataWeights({ flow, design, miniature }: SampledFlow): {
   pattern: Pattern;
   byKey: Map<string, Weight>;
   isComplete: boolean;
 } {
-  const keys = design && miniature && !("leader" in design) ? keysOf(design, miniature) : undefined;
+  const keys = design && miniature && !("leader" in design) ? stratumKeys(design, miniature) : undefined;
   const pattern = flow.partitionKeys.map((key) => {
     const position = keys?.findIndex(({ id }) => id === key?.id) ?? -1;
     return position >= 0 ? position : key?.literal;
@@ -79,7 +65,7 @@ function shareOf({ flow, design, miniature }: Sampled): {
     return { pattern, byKey: byKey.set("[]", { rows, kept, units: kept }), isComplete };
   }
   // Every group has rows in such a sample, so what comes out of the grouping is already complete.
-  const isWhole = miniature.byGroup && bindingsOf(flow).length > 0;
+  const isWhole = miniature.byGroup && wholeGroupings(flow).length > 0;
   for (const { values, rows, units, rate } of miniature.strata) {
     const key = JSON.stringify(pattern.flatMap((part) => (typeof part === "number" ? values[part] : [])));
     const weight = { rows, kept: isWhole ? rows : rows * rate, units: units * rate };

@@ -1,8 +1,8 @@
 /** The size of a file by its rows, as measured at a few points. The fewest rows come first. */
-export type Curve = { rows: number; bytes: number }[];
+export type SizeCurve = { rows: number; bytes: number }[];
 
 /** Straight between the points, and on from the nearest two beyond them. */
-function bytesAt(curve: Curve, rows: number): number {
+function bytesAt(curve: SizeCurve, rows: number): number {
   const after = curve.findIndex((point) => point.rows >= rows);
   const end = after < 0 ? curve.length - 1 : Math.max(1, after);
   const [from = { rows: 0, bytes: 0 }, to = from] =
@@ -15,7 +15,7 @@ function bytesAt(curve: Curve, rows: number): number {
  * The size of a partition's files by their rows. The curve gives the shape, and the partition's own sample files say
  * how wide its rows are, as far as their headers do not drown that.
  */
-export function sizerFor(curve: Curve, sampleRows: number[], sampleBytes: number): (rows: number) => number {
+export function fileSizeModel(curve: SizeCurve, sampleRows: number[], sampleBytes: number): (rows: number) => number {
   const files = Math.max(1, sampleRows.length);
   const header = bytesAt(curve, 0);
   const payload = sampleRows.reduce((sum, rows) => sum + bytesAt(curve, rows) - header, 0);

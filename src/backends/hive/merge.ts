@@ -1,0 +1,55 @@
+import type { StratifiedSample } from "../../estimate/stratified.js";
+import type { Writing } from "../../model/measurement.js";
+import { isOn, numberOf, type Settings } from "../../model/settings.js";
+import { total } from "../../numbers.js";
+import type { WriterStage } from "./plan/writers.js";
+import { executionEngine } from "./tasks/index.js";
+import { combineSplits } from "./tasks/mapreduce.js";
+import { tez } from "./tasks/tez.js";
+
+export const MERGE_TRIGGER = "hive.merge.smallfiles.avgsize";
+const MERGE_SWITCHES = ["mapfiles", "mapredfiles", "tezfiles", "sparkfiles"].map((name) => `hive.merge.${name}`);
+
+/** The one switch that merges a statement's files. The others do nothing for it. */
+export function mergeSwitchOf(settings: Settings, hasShuffle: boolean): string {
+  if (executionEngine(settings) === tez) return "hive.merge.tezfiles";
+  return hasShuffle ? "hive.merge.mapredfiles" : "hive.merge.mapfiles";
+}
+
+/** What the rules need to tell why small files were not merged. `setByJob` are the keys that the job has set. */
+export function mergeEvidence(
+  stages: WriterStage[],
+  hasShuffle: boolean,
+  settings: Settings,
+  setByJob: string[],
+): Pick<Writing, "mergeTrigger" | "idleMergeSwitch"> {
+  if (stages.some(({ merges }) => merges))
+    return { mergeTrigger: { setting: MERGE_TRIGGER, bytes: numberOf(settings, MERGE_TRIGGER) } };
+  const wanted = mergeSwitchOf(settings, hasShuffle);
+  const setting = MERGE_SWITCHES.find((key) => setByJob.includes(key) && isOn(settings, key));
+  if (!setting || setByJob.includes(wanted) || stages.some(({ isTransactional }) => isTransactional)) return {};
+  return { idleMergeSwitch: { setting, wanted } };
+}
+
+export type MergeSettings = { underBytes: number; toBytes: number; keepsStripes: boolean };
+
+export function mergeSettings(settings: Settings, outputFormat: string): MergeSettings {
+  const underBytes = numberOf(settings, "hive.merge.smallfiles.avgsize");
+  const keepsStripes =
+    (/Orc/.test(outputFormat) && isOn(settings, "hive.merge.orcfile.stripe.level")) ||
+    (/RCFile/.test(outputFormat) && isOn(settings, "hive.merge.rcfile.block.level"));
+  return { underBytes, toBytes: Math.max(underBytes, numberOf(settings, "hive.merge.size.per.task")), keepsStripes };
+}
+
+/**
+ * What Hive's merge would leave of one partition's files. It is worked out rather than run, because a sample's files
+ * always fall under the trigger. `rewritten` gives the size of one file that holds the rows of so many bytes.
+ */
+export function mergeModel(merge: MergeSettings): NonNullable<StratifiedSample["merge"]> {
+  return (sizes, rewritten) => {
+    if (sizes.length < 2 || total(sizes) / sizes.length >= merge.underBytes) return sizes;
+    return combineSplits(sizes, merge.toBytes).map((files) =>
+      merge.keepsStripes ? total(files) : rewritten(total(files)),
+    );
+  };
+}
