@@ -6,10 +6,9 @@ import { noAllowances } from "../sql/allow/allowances.js";
 import type { Side } from "./repository.js";
 import { writesToHive } from "./selection/unlisted.js";
 import { readScript } from "./sources/read-script.js";
+import { hasJobExtension } from "./sources/registry.js";
 import { sourceOf } from "./variant.js";
 import { pairsOf } from "./versions.js";
-
-const READABLE = /\.(?:[hs]ql|q|hive|sh|bash|ksh)(?:\.j2|\.jinja2?)?$/i;
 
 export type Discovery = {
   jobs: string[];
@@ -27,13 +26,13 @@ export function discoverJobs(side: Side): Discovery {
   const fromConfig = (path: string) => posix.relative(side.folder, path);
   const paths = side.files.paths().filter((path) => !fromConfig(path).startsWith("../"));
   const writers = paths.filter((path) => writesToHive(side, path));
-  const jobs = writers.filter((path) => READABLE.test(path));
+  const jobs = writers.filter(hasJobExtension);
   // Whatever any date would supply is Airflow's, and no variable.
   const vars = missingVars({ ...side, config: { ...side.config, runDate: "2026-03-01" } }, jobs);
   return {
     jobs,
     globs: globsFor(jobs.map(fromConfig), paths.map(fromConfig)),
-    others: writers.filter((path) => !READABLE.test(path)),
+    others: writers.filter((path) => !hasJobExtension(path)),
     vars,
     needsRunDate: [...missingVars(side, jobs)].some(([name, users]) => users.length > (vars.get(name)?.length ?? 0)),
   };

@@ -34,3 +34,21 @@ export function* splitTraced(script: Traced): Generator<Piece> {
   }
   if (start >= 0) yield piece();
 }
+
+/** Next to one of these characters of a placeholder, white space decides whether two words become one. */
+const PLACEHOLDER_SIGN = /^[{}@:#$%]$/;
+
+/** The tokens of a statement without its comments, and with only the white space that can change its meaning. */
+export function significantTokens(statement: string): string[] {
+  if (/^set\s/i.test(statement)) return [statement.replace(/^(set)\s+/i, "$1 ").replace(/(?<!\s)\s*=\s*/, "=")];
+  const found: string[] = [];
+  let lastEnd = 0;
+  for (const token of tokensOf(statement)) {
+    if (!isCode(token)) continue;
+    const besideSign = PLACEHOLDER_SIGN.test(token.text) || PLACEHOLDER_SIGN.test(found.at(-1) ?? "");
+    if (besideSign && token.start > lastEnd) found.push(" ");
+    found.push(token.text);
+    lastEnd = token.end;
+  }
+  return found;
+}

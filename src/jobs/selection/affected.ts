@@ -4,6 +4,7 @@ import { CheckError } from "../../errors.js";
 import { MAX_SIZE } from "../../sql/limits.js";
 import type { Side } from "../repository.js";
 import { fingerprintOfReading, sameCode } from "../sources/fingerprint.js";
+import { findFiles } from "../sources/read-script.js";
 import { type SessionDefaults, schemaOf, schemaPaths } from "../variant.js";
 import type { Pair, Version } from "../versions.js";
 import type { Comparison } from "./comparison.js";
@@ -46,7 +47,7 @@ export class Effects {
     try {
       after = readingOf(head, this.defaults);
       // Read even when the answer is plain, so that the files which a wrapper names are known to be covered.
-      const mayNameFiles = after.findFiles();
+      const mayNameFiles = findFiles(after.source);
       for (const { path } of after.named) this.namedFiles.add(path).add(head.side.files.route(path).real ?? path);
       if (!base || this.isCalledFor(head, base) || this.runsDifferently(head, base, after)) return "changed";
       if (mayNameFiles && this.namesChange(after) && !after.isComplete) return "changed";

@@ -1,18 +1,14 @@
 import { isDeepStrictEqual } from "node:util";
-import { CheckError } from "../../errors.js";
 import type { Script, ScriptSource, SourceFile } from "../../model/script.js";
 import type { TableName } from "../../model/statement.js";
 import type { Variant } from "../../model/variant.js";
+import { attempt } from "../attempt.js";
 import { openDocument } from "../sources/document.js";
 import { sameCode } from "../sources/fingerprint.js";
-import { lookUpFiles, readScript } from "../sources/read-script.js";
-import { isShellScript } from "../sources/shell/detect.js";
+import { findFiles, readScript } from "../sources/read-script.js";
 import { type SessionDefaults, schemaOf, sourceOf } from "../variant.js";
 import type { Version } from "../versions.js";
 import { namesIn, tablesOf } from "./definitions.js";
-
-/** `source FILE` and its kin are refused, but in production they run the file. */
-const CLIENT_COMMAND = /(?:^|;)[ \t]*(?:source\s|!)/im;
 
 /** One version of a job, read no further than it is asked, with a record of the files that this took. */
 export class Reading {
@@ -49,18 +45,9 @@ export class Reading {
     return this.script.problems.length === 0;
   }
 
-  /** Finds the files that it opens, with no SQL parsed. False if it renders to SQL that names none. */
-  findFiles(): boolean {
-    const text = this.rendered(this.source.file);
-    if (text === undefined) return true;
-    if (!isShellScript(this.source.file.path, text)) return CLIENT_COMMAND.test(text);
-    lookUpFiles(this.source);
-    return true;
-  }
-
   /** Whether it may run files that were not found. A value that is missing inside a statement hides none. */
   hasUnknownFiles(): boolean {
-    if (!this.findFiles() || this.isComplete) return false;
+    if (!findFiles(this.source) || this.isComplete) return false;
     const { problems, sessions } = this.script;
     return (
       problems.some(({ code }) => code !== "variable") ||
@@ -106,12 +93,7 @@ export class Reading {
   }
 
   private rendered(file: SourceFile): string | undefined {
-    try {
-      return openDocument(file, this.source).code.text;
-    } catch (error) {
-      if (error instanceof CheckError) return undefined;
-      throw error;
-    }
+    return attempt(() => openDocument(file, this.source).code.text);
   }
 }
 
@@ -130,12 +112,10 @@ export function readingOf(version: Version, defaults: SessionDefaults): Reading 
 
 /** Throws CheckError if a file that the job needs is missing or cannot be read. */
 export function variantOf(version: Version, defaults: SessionDefaults): Variant {
-  const { vars, runsPerPartition } = version.settings;
   return {
     ...sourceOf(version, defaults),
-    vars: { ...defaults.urlVars, ...vars },
+    vars: { ...defaults.urlVars, ...version.settings.vars },
     schema: schemaOf(version, defaults),
     script: readingOf(version, defaults).script,
-    runsPerPartition,
   };
 }

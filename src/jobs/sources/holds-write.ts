@@ -1,7 +1,6 @@
 import type { SourceFile } from "../../model/script.js";
-import { isCode, tokensOf } from "../../sql/lexer.js";
 import { MAX_SIZE } from "../../sql/limits.js";
-import { isShellScript } from "./shell/detect.js";
+import { recognise } from "./registry.js";
 
 const HIVE_WRITE = [
   /\binsert\s+(?:overwrite|into\s+table)\s/i,
@@ -13,9 +12,6 @@ const HIVE_WRITE = [
 /** A quick look, for a warning: the file may be in any language and any encoding. */
 export function holdsHiveWrite({ path, bytes }: SourceFile): boolean {
   const text = new TextDecoder().decode(bytes.subarray(0, MAX_SIZE));
-  const code =
-    /\.(?:[hs]ql|q)$/i.test(path) && !isShellScript(path, text)
-      ? Array.from(tokensOf(text), (token) => (isCode(token) && token.kind !== "string" ? token.text : " ")).join("")
-      : text.replace(/^[ \t]*(?:#|--|\/\/).*/gm, "");
+  const code = recognise(path, () => text)?.searchableText?.(text) ?? text.replace(/^[ \t]*(?:#|--|\/\/).*/gm, "");
   return HIVE_WRITE.some((pattern) => pattern.test(code));
 }

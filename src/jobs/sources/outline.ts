@@ -34,7 +34,11 @@ const KINDS: Record<Statement["form"], Kind> = {
   msck: "other",
 };
 
-const LEFT_OUT = new Set<Statement["form"]>(["select", "inspect", "msck", "create-database", "housekeeping"]);
+const NEVER_RUN = new Set<Statement["form"]>(["select", "inspect", "msck", "create-database", "housekeeping"]);
+
+/** Whether a trial skips the statement, whatever ran before it. An ANALYZE or a compaction may be skipped as well. */
+export const isAlwaysLeftOut = (statement: Statement): boolean =>
+  statement.form === "alter-table" ? statement.partition !== undefined : NEVER_RUN.has(statement.form);
 
 /** The job's own statements, in order. Those that the config supplies are not among them. */
 export function outlineOf({ sessions }: Script): Outline[] {
@@ -42,7 +46,7 @@ export function outlineOf({ sessions }: Script): Outline[] {
   const own = sessions.flat().filter(({ line }) => line > 0);
   return own.map((statement) => {
     const { form, line, origin, reads, writes } = statement;
-    const leftOut = isLeftOut(statement, written);
+    const leftOut = statement.form === "analyze" ? !written.has(statement.table) : isAlwaysLeftOut(statement);
     if (!leftOut) for (const table of writes) written.add(table);
     const targets = form === "insert" ? statement.targets : [];
     const directories = targets.flatMap((target) => ("directory" in target ? target.directory : []));
@@ -56,9 +60,4 @@ export function outlineOf({ sessions }: Script): Outline[] {
       ...(leftOut && { leftOut }),
     };
   });
-}
-
-function isLeftOut(statement: Statement, written: Set<TableName>): boolean {
-  if (statement.form === "analyze") return !written.has(statement.table);
-  return statement.form === "alter-table" ? statement.partition !== undefined : LEFT_OUT.has(statement.form);
 }

@@ -2,19 +2,18 @@ import type { Client } from "../../../model/script.js";
 import { noAllowances } from "../../../sql/allow/allowances.js";
 import { whySettingIsRefused } from "../../../sql/allow/settings.js";
 import type { Traced } from "../../../sql/traced.js";
+import type { KeyValue } from "../script-builder.js";
 import type { Arm } from "./flow.js";
 import { programName } from "./programs.js";
 import type { Input } from "./streams.js";
-
-type Pair = [key: string, value: string];
 
 /** What a client's command line says. */
 export type CommandLine = {
   client: Client;
   database?: string;
-  variables: Pair[];
-  settings: Pair[];
-  launchSettings: Pair[];
+  variables: KeyValue[];
+  settings: KeyValue[];
+  launchSettings: KeyValue[];
   initFiles: string[];
   /** Those of `-e` and `-f`. */
   inputs: Input[];
@@ -97,7 +96,7 @@ function applyUrl(line: CommandLine, url: string): void {
   line.variables.push(...pairs(variables?.split(";") ?? []));
 }
 
-function pairs(texts: string[]): Pair[] {
+function pairs(texts: string[]): KeyValue[] {
   return texts.flatMap((text) => {
     const equals = text.indexOf("=");
     return equals > 0 ? [[text.slice(0, equals), text.slice(equals + 1)]] : [];
