@@ -5,8 +5,12 @@ export const bundling = {
   platform: "node",
   target: "node20",
   legalComments: "none",
-  // webhdfs uses this only to upload, and it is not valid in strict mode.
-  alias: { "buffer-stream-reader": "./scripts/no-uploads.cjs" },
+  alias: {
+    // webhdfs uses this package only to upload, and the package is not valid in strict mode.
+    "buffer-stream-reader": "./scripts/no-uploads.cjs",
+    // HiveServer2 has no WebSocket transport, and this package looks for two native add-ons outside the bundle.
+    "isomorphic-ws": "./scripts/no-websockets.cjs",
+  },
   banner: {
     js: [
       'import { createRequire as createBundleRequire } from "node:module";',

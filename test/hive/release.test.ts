@@ -19,16 +19,21 @@ function packed() {
 test.each([
   ["the package", packed],
   ["a git URL", () => `git+${pathToFileURL(resolve("."))}`],
-])("installed from %s into an empty folder, it fails a bad job on the sandbox", async (_, source) => {
-  const { root } = new Repository().write({ "package.json": "{}", "writegate.yml": config(), "job.hql": JOB });
-  npm(["install", "--no-audit", "--prefer-offline", source()], root);
-  const writegate = (...args) => startNode([join(root, "node_modules/.bin/writegate"), ...args], root).finished;
-  const shipped = readdirSync(join(root, "node_modules/writegate")).filter((name) => name !== "node_modules");
-  expect(shipped.sort()).toEqual(["LICENSE", "README.md", "package.json", ...manifest.files].sort());
-  expect((await writegate("--version")).stdout).toBe(`${manifest.version}\n`);
-  expect(await writegate("sandbox", "sql", "-e", "SELECT 6 * 7")).toMatchObject({ code: 0, stdout: "42\n" });
-  expect(await writegate("check", "job.hql", "--no-fix")).toMatchObject({
-    code: 1,
-    stdout: expect.stringContaining("20 small files"),
-  });
-});
+])(
+  "installed from %s into an empty folder, it fetches nothing and fails a bad job on the sandbox",
+  async (_, source) => {
+    const { root } = new Repository().write({ "package.json": "{}", "writegate.yml": config(), "job.hql": JOB });
+    // Offline and with an empty cache, npm fails if it needs any other package, even just to prepare a git checkout.
+    npm(["install", "--no-audit", "--offline", "--cache", temporaryFolder(), source()], root);
+    expect(readdirSync(join(root, "node_modules")).filter((name) => !name.startsWith("."))).toEqual(["writegate"]);
+    const writegate = (...args) => startNode([join(root, "node_modules/.bin/writegate"), ...args], root).finished;
+    const shipped = readdirSync(join(root, "node_modules/writegate"));
+    expect(shipped.sort()).toEqual(["LICENSE", "README.md", "package.json", ...manifest.files].sort());
+    expect((await writegate("--version")).stdout).toBe(`${manifest.version}\n`);
+    expect(await writegate("sandbox", "sql", "-e", "SELECT 6 * 7")).toMatchObject({ code: 0, stdout: "42\n" });
+    expect(await writegate("check", "job.hql", "--no-fix")).toMatchObject({
+      code: 1,
+      stdout: expect.stringContaining("20 small files"),
+    });
+  },
+);
