@@ -9,6 +9,7 @@ permissions:
   contents: read
 
 jobs:
+  # Every suite runs on Node 20. .ci/run also fetches the Node of action.yml, and tests the built code on that one too.
   tests:
     runs-on: ubuntu-latest
     timeout-minutes: 90
