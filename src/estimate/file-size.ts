@@ -1,7 +1,7 @@
-/** The size of a file by its rows, as measured at a few points. The fewest rows come first. */
+/** Measured file sizes by the number of rows in the file, in ascending order of rows. */
 export type SizeCurve = { rows: number; bytes: number }[];
 
-/** Straight between the points, and on from the nearest two beyond them. */
+/** Interpolates linearly between the curve's points, and extrapolates from the nearest two beyond either end. */
 function bytesAt(curve: SizeCurve, rows: number): number {
   const after = curve.findIndex((point) => point.rows >= rows);
   const end = after < 0 ? curve.length - 1 : Math.max(1, after);
@@ -12,15 +12,16 @@ function bytesAt(curve: SizeCurve, rows: number): number {
 }
 
 /**
- * The size of a partition's files by their rows. The curve gives the shape, and the partition's own sample files say
- * how wide its rows are, as far as their headers do not drown that.
+ * Gives the size of one partition's file by its rows: the mean sample file, moved along the curve times `width`.
+ * `width` is how large this partition's rows are against the curve's: observed bytes over the curve's bytes for the
+ * same files. Headers count on both sides of that ratio, which pulls it towards 1 when the files are mostly header.
  */
 export function fileSizeModel(curve: SizeCurve, sampleRows: number[], sampleBytes: number): (rows: number) => number {
   const files = Math.max(1, sampleRows.length);
   const header = bytesAt(curve, 0);
   const payload = sampleRows.reduce((sum, rows) => sum + bytesAt(curve, rows) - header, 0);
-  const doubt = files * header;
-  const width =
-    payload + doubt > 0 ? Math.max(0.05, (Math.max(0, sampleBytes - files * header) + doubt) / (payload + doubt)) : 1;
+  const headers = files * header;
+  const observed = Math.max(0, sampleBytes - headers) + headers;
+  const width = payload + headers > 0 ? Math.max(0.05, observed / (payload + headers)) : 1;
   return (rows) => Math.max(1, sampleBytes / files + width * (bytesAt(curve, rows) - header - payload / files));
 }

@@ -1,46 +1,45 @@
 // Which partitions production would write, and how many rows each would get.
 import { total } from "../numbers.js";
+import { STRATIFIED } from "./constants.js";
 
-/** Of the source rows behind an output partition: how many there are, and how many rows and units the sample kept. */
+/** The source rows that feed an output partition: all `rows`, and the rows (`kept`) and `units` in the sample. */
 export type Weight = { rows: number; kept: number; units: number };
 
 export type Weights = {
-  /** Undefined for a partition that the survey rules out. */
+  /** The weight of the partition with these key values. Undefined if no stratum of the source has them. */
   of(values: string[]): Weight | undefined;
   overall: Weight;
-  /** Every partition that the survey expects, if it knows all their keys. An undefined value is a constant's. */
+  /** Every partition that the strata lead to, if all keys were traced. An undefined value is a constant expression. */
   expected?: { values: (string | undefined)[]; weight: Weight }[];
-  /** The most rows that the output can have. */
+  /** The most rows that a LIMIT lets the output have. */
   limit: number;
-  /** The sample has every group, but only some rows of each. */
+  /** Whether the sample kept only some rows of every group, so that its counts and sums are below production's. */
   hasPartialAggregates: boolean;
 };
 
-/** One partition as the trial wrote it. `rows` are those of the files that have any. */
+/** One partition as the trial wrote it. `sizes` has an entry for every file, and `rows` for every non-empty file. */
 export type ObservedPartition = { values: string[]; paths: string[]; sizes: number[]; rows: number[] };
 
-/** A partition of production, and the sample partition that it is modelled on: its own, or a neighbour's. */
+/** A partition in production. Its files are modelled on `model`: itself in the trial if `isObserved`, or another. */
 export type PartitionEstimate = {
   values: string[];
   rows: number;
   model: ObservedPartition;
   weight: Weight;
   isObserved: boolean;
-  /** It may not exist, so it counts only for the top of the range. */
+  /** The partition is only a guess, so it counts only towards the top of the range. */
   isUpperBoundOnly?: boolean;
 };
 
-/** Why a thicker or a plainer sample would be better. */
+/** What is wrong with a sample: too few rows, partitions that match no stratum, or many partitions likely missed. */
 export type SampleDoubt = "thin" | "keys" | "unseen";
 
-const ENOUGH_ROWS = 20;
+const isReliable = ({ rows, kept }: Weight): boolean => kept >= Math.min(rows, STRATIFIED.enoughRows);
 
-const isReliable = ({ rows, kept }: Weight): boolean => kept >= Math.min(rows, ENOUGH_ROWS);
+type RowEstimates = { estimates: PartitionEstimate[]; doubt?: SampleDoubt; isThin: boolean };
 
-export function estimateRows(
-  observed: ObservedPartition[],
-  weights: Weights,
-): { estimates: PartitionEstimate[]; doubt?: SampleDoubt; isThin: boolean } {
+/** Horvitz-Thompson weighting: a partition's rows in the trial are divided by the sampling rate of its stratum. */
+export function estimateRows(observed: ObservedPartition[], weights: Weights): RowEstimates {
   const seen = observed.map((model) => {
     const weight = weights.of(model.values) ?? weights.overall;
     const scale = weight.kept > 0 ? weight.rows / weight.kept : 1;
@@ -48,11 +47,15 @@ export function estimateRows(
   });
   const estimates = withinLimit([...withImputedKeys(seen, weights), ...unseenPartitions(seen, weights)], weights.limit);
   const thinness = thinnessOf(seen, weights);
-  const hasOtherKeys = seen.filter(({ values }) => !weights.of(values)).length > 0.1 * seen.length;
+  const hasOtherKeys =
+    seen.filter(({ values }) => !weights.of(values)).length > STRATIFIED.maxUnexpectedShare * seen.length;
   return { estimates, doubt: hasOtherKeys ? "keys" : thinness, isThin: thinness !== undefined };
 }
 
-/** A key that was left out, or that had few rows in the sample, is modelled on the measured key nearest in size. */
+/**
+ * Nearest-neighbour ratio imputation, for a key that the sample left out or kept too few rows of. The donor is the
+ * well-sampled key nearest in size, and rows = donor's output rows * key's source rows / donor's source rows.
+ */
 function withImputedKeys(seen: PartitionEstimate[], weights: Weights): PartitionEstimate[] {
   const [first] = seen;
   if (!weights.expected || !first) return seen;
@@ -70,14 +73,8 @@ function withImputedKeys(seen: PartitionEstimate[], weights: Weights): Partition
     const donor = donors[nearest];
     if (isReliable(weight) || !donor?.seen) continue;
     const rows = (donor.seen.rows * weight.rows) / donor.weight.rows;
-    if (own || rows >= 0.5)
-      byValues.set(JSON.stringify(values), {
-        values,
-        rows: Math.max(1, rows),
-        model: donor.seen.model,
-        weight: donor.weight,
-        isObserved: false,
-      });
+    const imputed = { values, rows: Math.max(1, rows), model: donor.seen.model, weight: donor.weight };
+    if (own || rows >= 0.5) byValues.set(JSON.stringify(values), { ...imputed, isObserved: false });
   }
   return [...byValues.values()];
 }
@@ -85,7 +82,10 @@ function withImputedKeys(seen: PartitionEstimate[], weights: Weights): Partition
 const rarePartitions = (seen: PartitionEstimate[]): PartitionEstimate[] =>
   seen.filter(({ model, rows }) => rows > 1 && total(model.rows) <= 2);
 
-/** Where the keys are unknown, partitions that showed a row or two hint at others that showed none. */
+/**
+ * A heuristic for keys that could not be traced. If some partitions got only a row or two, rarer ones were probably
+ * missed, so each adds three to the top of the range, with a half, a quarter and an eighth of its rows.
+ */
 function unseenPartitions(seen: PartitionEstimate[], { expected }: Weights): PartitionEstimate[] {
   return (expected ? [] : rarePartitions(seen)).flatMap((like, index) =>
     [2, 4, 8].map((rarer) => ({
@@ -107,10 +107,11 @@ function withinLimit(estimates: PartitionEstimate[], limit: number): PartitionEs
 }
 
 function thinnessOf(seen: PartitionEstimate[], { overall, expected }: Weights): SampleDoubt | undefined {
-  if (!expected && rarePartitions(seen).length > Math.max(20, seen.length / 4)) return "unseen";
-  const scaledUp = seen.filter(({ weight }) => weight.kept < weight.rows && isReliable(weight));
-  const sparse = expected ? scaledUp.filter(({ model }) => total(model.rows) < ENOUGH_ROWS) : [];
-  const isEmpty =
-    total(scaledUp.map(({ model }) => total(model.rows))) < 10 * ENOUGH_ROWS && overall.kept < overall.rows;
-  return isEmpty || sparse.length > scaledUp.length / 4 ? "thin" : undefined;
+  const { enoughRows, enoughRowsInAll, maxSparseShare } = STRATIFIED;
+  if (!expected && rarePartitions(seen).length > Math.max(20, seen.length * maxSparseShare)) return "unseen";
+  const sampledDown = seen.filter(({ weight }) => weight.kept < weight.rows && isReliable(weight));
+  const sampleRows = sampledDown.map(({ model }) => total(model.rows));
+  const sparse = expected ? sampleRows.filter((rows) => rows < enoughRows) : [];
+  const isEmpty = total(sampleRows) < enoughRowsInAll && overall.kept < overall.rows;
+  return isEmpty || sparse.length > sampleRows.length * maxSparseShare ? "thin" : undefined;
 }

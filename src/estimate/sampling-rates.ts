@@ -1,32 +1,27 @@
+// The sampling rates of a stratified sample. Every list of strata here is sorted with the most rows first.
 import { total } from "../numbers.js";
+import { SAMPLE_SIZE, UNITS_PER_WRITER } from "./constants.js";
 
-/** The rows of a source that have one value of the keys. `id` is a hash of the values, for use in SQL. */
+/** A source's rows with one value of the partition key. `units` are its groups or rows, and `id` hashes `values`. */
 export type Stratum = { id: number; values: string[]; rows: number; units: number };
 
-/** A rate of 1 keeps a key whole, and 0 leaves it out. */
+/** A stratum with its sampling rate: 1 keeps all of its rows, and 0 leaves the stratum out. */
 export type SampledStratum = Stratum & { rate: number };
 
-export type SampleDemand = {
-  /** The most tasks that may write what comes of these rows. */
-  writers: number;
-  /** Multiplies the size of the sample, when an earlier one proved too thin. */
-  boost: number;
-};
+/** `writers` is the most tasks that may write the output. `boost` enlarges a sample after one proved too small. */
+export type SampleDemand = { writers: number; boost: number };
 
-const WANTED_SHARE = 0.04;
-/** More files than this cost time, and tell little that the measured keys do not. */
-const WANTED_FILES = 2000;
-const ALWAYS_MEASURED = 8;
-/** A longer list of keys would make the copy's SQL slow to compile. */
+/** Strata beyond this many are kept whole, since SQL that listed a rate for each would be slow to compile. */
 const MOST_LISTED = 10_000;
 
 export const rowsIn = (strata: Stratum[]): number => total(strata.map(({ rows }) => rows));
 export const rowsKept = (strata: SampledStratum[]): number => total(strata.map(({ rows, rate }) => rows * rate));
 
-/** With 5 units for each writer, a writer goes without a row less than once in a hundred times. */
-export const minUnits = ({ writers, boost }: SampleDemand): number => Math.max(100, 5 * writers) * boost;
+/** The fewest sampling units to keep of a stratum, so that nearly every writer gets a row of it. */
+export const minUnits = ({ writers, boost }: SampleDemand): number =>
+  Math.max(SAMPLE_SIZE.minUnits, UNITS_PER_WRITER * writers) * boost;
 
-/** Keeps about the same number of units of each key, so that tail keys stay whole. `strata` are hottest first. */
+/** Equal allocation: rate = cap / the stratum's units, so large strata are sampled down and small ones stay whole. */
 export function stratifiedRates(strata: Stratum[], demand: SampleDemand, maySkipKeys: boolean): SampledStratum[] {
   const measured = new Set(maySkipKeys ? spreadOverRanks(strata, demand.writers) : strata);
   const least = minUnits(demand);
@@ -34,21 +29,21 @@ export function stratifiedRates(strata: Stratum[], demand: SampleDemand, maySkip
     capped(strata, cap, floorRate(strata, demand)).map((rated, index) =>
       measured.has(strata[index] as Stratum) ? rated : { ...rated, rate: 0 },
     );
-  const affordable = [8, 4, 2]
+  const affordable = SAMPLE_SIZE.generousMultiples
     .map((times) => withCap(least * times))
-    .find((rated) => rowsKept(rated) <= WANTED_SHARE * rowsIn(strata));
+    .find((rated) => rowsKept(rated) <= SAMPLE_SIZE.wantedShare * rowsIn(strata));
   return affordable ?? withCap(least);
 }
 
-/** One rate for all keys, for units that span keys or sources. The hottest key still reaches every writer. */
+/** One rate for all strata, for units that span strata or sources. The largest stratum still reaches every writer. */
 export function uniformRate(strata: Stratum[], demand: SampleDemand): number {
   const units = Math.max(1, ...strata.slice(0, 100).map((stratum) => stratum.units));
-  return rounded(Math.max((4 * minUnits(demand)) / units, 2 * floorRate(strata, demand)));
+  return rounded(Math.max((SAMPLE_SIZE.uniformMultiple * minUnits(demand)) / units, 2 * floorRate(strata, demand)));
 }
 
-/** Keeps a few rows of every group. A join may drop most of them, so it takes more. */
+/** Rates for strata that are the groups of a GROUP BY, of which a few rows each are enough. */
 export function ratesByGroup(strata: Stratum[], { boost }: SampleDemand, isJoined: boolean): SampledStratum[] {
-  return capped(strata, (isJoined ? 100 : 12) * boost, 0);
+  return capped(strata, (isJoined ? SAMPLE_SIZE.rowsPerJoinedGroup : SAMPLE_SIZE.rowsPerGroup) * boost, 0);
 }
 
 function capped(strata: Stratum[], cap: number, floor: number): SampledStratum[] {
@@ -58,29 +53,33 @@ function capped(strata: Stratum[], cap: number, floor: number): SampledStratum[]
   }));
 }
 
-/** Hot keys keep enough rows to show how well a large file compresses. */
 function floorRate(strata: Stratum[], { boost }: SampleDemand): number {
-  return Math.min(0.02, 250_000 / rowsIn(strata)) * boost;
+  return Math.min(SAMPLE_SIZE.floorRate, SAMPLE_SIZE.floorRows / rowsIn(strata)) * boost;
 }
 
-/** Up to the next of a few steps, so that the copy can list the keys of each rate together. */
+/** Rounds a rate up to a power of 2^(1/3). With few distinct rates, the SQL can list the strata of each together. */
 function rounded(rate: number): number {
   return Math.min(1, 2 ** (Math.ceil(3 * Math.log2(rate)) / 3));
 }
 
-/** The hottest keys, and others at even steps down to the rarest, until the files are few enough. */
+/** A systematic sample of the strata: the largest few, and every nth by rank. n grows until the files are few enough. */
 function spreadOverRanks(strata: Stratum[], writers: number): Stratum[] {
   const filesOf = (chosen: Stratum[]): number => total(chosen.map(({ units }) => Math.min(units, writers)));
-  const hottest = Math.max(1, Math.min(ALWAYS_MEASURED, Math.floor(WANTED_FILES / writers)));
+  const { wantedFiles, alwaysSampled } = SAMPLE_SIZE;
+  const largest = Math.max(1, Math.min(alwaysSampled, Math.floor(wantedFiles / writers)));
   for (let step = 1; ; step = Math.ceil(step * 1.3)) {
-    const chosen = strata.filter((_, rank) => rank < hottest || (strata.length - 1 - rank) % step === 0);
-    if (filesOf(chosen) <= WANTED_FILES || chosen.length <= hottest + ALWAYS_MEASURED) return chosen;
+    const chosen = strata.filter((_, rank) => rank < largest || (strata.length - 1 - rank) % step === 0);
+    if (filesOf(chosen) <= wantedFiles || chosen.length <= largest + alwaysSampled) return chosen;
   }
 }
 
 export const HASH_RANGE = 2 ** 30;
 export const BUCKETS = 64;
 
+/**
+ * Estimates a number of distinct values from the least hash in each of m buckets. While many buckets are empty, it is
+ * linear counting, -m * ln(empty / m). Otherwise it is m * (m - 1) / the sum of the minima, each scaled to (0, 1].
+ */
 export function estimateDistinct(leastHashes: number[]): number {
   const empty = BUCKETS - leastHashes.length;
   if (empty > BUCKETS / 8) return Math.round(-BUCKETS * Math.log(empty / BUCKETS));

@@ -3,6 +3,7 @@ import type { Column } from "../model/table.js";
 import type { PartitionWrite } from "../model/writes.js";
 import { total } from "../numbers.js";
 import { specOf } from "../sql/partitions.js";
+import { COMPRESSION, STRATIFIED } from "./constants.js";
 import { fileSizeModel, type SizeCurve } from "./file-size.js";
 import { expectedWriters, fileShares, missedWriterShare, reachableWriters } from "./occupancy.js";
 import {
@@ -18,10 +19,11 @@ export type StratifiedSample = {
   observed: ObservedPartition[];
   weights: Weights;
   curve: SizeCurve;
-  /** The tasks that could write a partition in the trial. */
+  /** The number of tasks in the trial's writing stage. */
   writers: number;
-  /** Production's writers for each of the trial's: the likeliest figure, the least and the most. */
+  /** Production's writers divided by the trial's: the likeliest ratio, the lowest and the highest. */
   writerRatio: [central: number, low: number, high: number];
+  /** Gives a partition's file sizes after the engine's merge. `rewritten` sizes one file made of so many bytes. */
   merge?: (sizes: number[], rewritten: (bytes: number) => number) => number[];
   isPlainText: boolean;
 };
@@ -32,22 +34,15 @@ export type Projection = {
   thin?: MeasuredOutput["thin"];
 };
 
-/** The middle of the range, or one of its corners. */
+/** The centre of the range or a corner of it. `files` is the direction of the error, and `bytes` a factor on sizes. */
 type Scenario = { writerRatio: number; files: -1 | 0 | 1; bytes: number };
 
-/** What calibration cannot see: a sample's ids and times lie further apart, and its dictionaries are less full. */
-const DENSER_IN_FULL = 0.93;
-const MODEL_ERROR = 0.17;
-/** Counts and sums over a few rows of each group have fewer digits than production's. */
-const LONGER_TOTALS = 1.25;
-
-/** The files that production would write, from those that the sample did. */
-export function extrapolateStratified(evidence: StratifiedSample): Projection {
-  const { observed, weights, columns, writerRatio } = evidence;
+/** Extrapolates the files that a stratified sample wrote to those that production would write, with a range. */
+export function extrapolateStratified(sample: StratifiedSample): Projection {
+  const { observed, weights, columns, writerRatio } = sample;
   const { estimates, doubt, isThin } = estimateRows(observed, weights);
-  const error = weights.hasPartialAggregates
-    ? LONGER_TOTALS
-    : 1 + Math.hypot(MODEL_ERROR, 2 * samplingError(estimates));
+  const modelError = Math.hypot(COMPRESSION.relativeError, 2 * samplingError(estimates));
+  const error = weights.hasPartialAggregates ? STRATIFIED.partialAggregateGrowth : 1 + modelError;
   const cases: Scenario[] = [
     { writerRatio: writerRatio[0], files: 0, bytes: 1 },
     ...[1 / error, error].flatMap((bytes): Scenario[] => [
@@ -55,8 +50,7 @@ export function extrapolateStratified(evidence: StratifiedSample): Projection {
       { writerRatio: writerRatio[2], files: 1, bytes },
     ]),
   ];
-  const maxReachable = maxReachableWriters(observed, evidence.writers);
-  const [central = [], ...extremes] = cases.map((scenario) => sizesIn(scenario, estimates, maxReachable, evidence));
+  const [central = [], ...extremes] = cases.map((scenario) => sizesIn(scenario, estimates, sample));
   const partitions = estimates.map(({ values, rows, model, isObserved }, index) => ({
     values,
     spec: specOf(columns, values),
@@ -67,11 +61,11 @@ export function extrapolateStratified(evidence: StratifiedSample): Projection {
     sampleRows: isObserved ? total(model.rows) : 0,
     ...(!isObserved && { estimated: true as const }),
   }));
-  const thin = isThin ? { ceiling: doubt === "keys" ? undefined : worstCaseFiles(evidence) } : undefined;
+  const thin = isThin ? { ceiling: doubt === "keys" ? undefined : worstCaseFiles(sample) } : undefined;
   return { partitions, doubt, thin };
 }
 
-/** The standard error of the total, as a share of it. */
+/** The relative standard error of all rows: sqrt(sum of N^2 * (1 - rate) / n) / sum of N, for N rows from n units. */
 function samplingError(estimates: PartitionEstimate[]): number {
   const variances = estimates.map(
     ({ rows, model, weight }) =>
@@ -80,9 +74,11 @@ function samplingError(estimates: PartitionEstimate[]): number {
   return Math.sqrt(Math.max(0, total(variances))) / total(estimates.map(({ rows }) => rows)) || 0;
 }
 
-/** No partition is taken to reach more writers than the well-filled ones did. */
+/** The most writers that any well-filled partition reached. Sparse partitions are assumed to reach no more. */
 function maxReachableWriters(observed: ObservedPartition[], writers: number): number {
-  const filled = observed.filter(({ rows }) => rows.length > 0 && total(rows) >= 3 * rows.length);
+  const filled = observed.filter(
+    ({ rows }) => rows.length > 0 && total(rows) >= STRATIFIED.filledFileRows * rows.length,
+  );
   return filled.length > 0
     ? filled.reduce((most, { rows }) => Math.max(most, reachableWriters(rows.length, total(rows), writers)), 1)
     : writers;
@@ -91,14 +87,14 @@ function maxReachableWriters(observed: ObservedPartition[], writers: number): nu
 const isScaledUp = ({ rows, model, isObserved }: PartitionEstimate): boolean =>
   isObserved && model.rows.length > 0 && rows > total(model.rows);
 
-function sizesIn(
-  scenario: Scenario,
-  estimates: PartitionEstimate[],
-  maxReachable: number,
-  evidence: StratifiedSample,
-): number[][] {
-  const { curve, merge, weights, isPlainText } = evidence;
-  const totals = weights.hasPartialAggregates ? LONGER_TOTALS : 1;
+/**
+ * Each partition's file sizes in one scenario. The file count is the observed count times the ratio of two occupancy
+ * estimates: the writers hit by production's rows, over the writers hit by the sample's rows.
+ */
+function sizesIn(scenario: Scenario, estimates: PartitionEstimate[], sample: StratifiedSample): number[][] {
+  const maxReachable = maxReachableWriters(sample.observed, sample.writers);
+  const { curve, merge, weights, isPlainText } = sample;
+  const totals = weights.hasPartialAggregates ? STRATIFIED.partialAggregateGrowth : 1;
   const scaledUp = estimates.filter(isScaledUp).map(({ rows, model }) => ({ rows, sampleRows: model.rows }));
   const missed = scenario.files === 1 ? missedWriterShare(scaledUp, maxReachable) : 0;
   let carried = 0;
@@ -113,20 +109,18 @@ function sizesIn(
 
     const reachable = reachableWriters(files, sampleRows, maxReachable);
     const ratio = scenario.writerRatio;
-    const likeliest = Math.min(
-      reachable * ratio,
-      (files * expectedWriters(reachable * ratio, rows)) / expectedWriters(reachable, sampleRows),
-    );
-    const guessed = isExact
-      ? 0
-      : Math.abs(likeliest - files * ratio) * 0.5 + (isObserved ? 0.02 : 0.05) * (likeliest - 1);
-    const ifUneven = missed > 0 && isScaledUp(estimate) ? ratio * (files + missed * (maxReachable - files)) : 0;
-    // Rounding errors are carried to the next partition, so that the total stays true.
-    const wanted = Math.min(Math.ceil(rows), Math.max(1, ifUneven, likeliest + scenario.files * guessed));
+    const expected = (files * expectedWriters(reachable * ratio, rows)) / expectedWriters(reachable, sampleRows);
+    const likeliest = Math.min(reachable * ratio, expected);
+    const addedError = Math.abs(likeliest - files * ratio) * STRATIFIED.addedFilesError;
+    const relativeError = isObserved ? STRATIFIED.observedFilesError : STRATIFIED.imputedFilesError;
+    const error = isExact ? 0 : addedError + relativeError * (likeliest - 1);
+    const withMissed = missed > 0 && isScaledUp(estimate) ? ratio * (files + missed * (maxReachable - files)) : 0;
+    // Rounding errors are carried to the next partition, so that the total number of files is not biased.
+    const wanted = Math.min(Math.ceil(rows), Math.max(1, withMissed, likeliest + scenario.files * error));
     const count = Math.abs(wanted - files) < 0.02 ? files : Math.max(1, Math.round(wanted + carried));
     carried += wanted - count;
 
-    const density = isExact || isPlainText ? 1 : DENSER_IN_FULL;
+    const density = isExact || isPlainText ? 1 : COMPRESSION.fullSizeFactor;
     const grown = (size: number): number => (isExact && totals === 1 ? size : size * scenario.bytes * density * totals);
     const sizes =
       isExact && count === files
@@ -140,25 +134,14 @@ function sizesIn(
   });
 }
 
-/** A partition with so many rows in the sample shows how many writers reach it. */
-const TELLING_ROWS = 20;
-/** A larger ceiling would break a rule anyway. */
+/** No worst case is built beyond this many files, since so many would break a rule anyway. */
 const MOST_FILES = 100_000;
 
-/**
- * The worst that a thin sample could hide: a tiny file from every writer, in every partition that the survey expects.
- * Undefined if the partitions are not known.
- */
-export function worstCaseFiles({
-  observed,
-  weights,
-  columns,
-  writers,
-  writerRatio,
-  merge,
-}: StratifiedSample): PartitionFiles[] | undefined {
+/** The worst that a small sample could hide: a tiny file from every writer in every expected partition, if known. */
+function worstCaseFiles(sample: StratifiedSample): PartitionFiles[] | undefined {
+  const { observed, weights, columns, writers, writerRatio, merge } = sample;
   const reaches = observed.flatMap(({ rows }) =>
-    total(rows) >= TELLING_ROWS ? reachableWriters(rows.length, total(rows), writers) : [],
+    total(rows) >= STRATIFIED.enoughRows ? reachableWriters(rows.length, total(rows), writers) : [],
   );
   const reachable = reaches.length > 0 ? reaches.reduce((most, one) => Math.max(most, one)) : writers;
   const tiny = Array<number>(Math.max(1, Math.round(reachable * writerRatio[2]))).fill(1);

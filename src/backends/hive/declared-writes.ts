@@ -43,10 +43,9 @@ export const whyUnsafeOnHive: Dialect["whyUnsafe"] = async (session, { text, for
 
 /** Explaining a plain CREATE TABLE touches nothing. */
 export async function mayCreate(session: SqlSession, table: TableName): Promise<boolean> {
-  const reply = await authorizationOf(session, `CREATE EXTERNAL TABLE ${quoteTable(table)} (n int)`).catch(
-    (error: unknown) => {
-      if (!(error instanceof DeniedError)) throw error;
-    },
-  );
+  const create = `CREATE EXTERNAL TABLE ${quoteTable(table)} (n int)`;
+  const reply = await authorizationOf(session, create).catch((error: unknown) => {
+    if (!(error instanceof DeniedError)) throw error;
+  });
   return reply !== undefined && !reply.AUTHORIZATION_FAILURES?.length;
 }

@@ -52,10 +52,8 @@ export const hiveDialect: Dialect = {
 
   async readSettings(session) {
     const { rows } = await session.run("SET -v");
-    return {
-      ...DEFAULTS,
-      ...Object.fromEntries(rows.map(([line]) => /^([^=]*)=(.*)$/s.exec(line ?? "")?.slice(1) ?? [])),
-    };
+    const pairs = rows.map(([line]) => /^([^=]*)=(.*)$/s.exec(line ?? "")?.slice(1) ?? []);
+    return { ...DEFAULTS, ...Object.fromEntries(pairs) };
   },
   spellSetting: (key) => ({ toSet: sentAs(key), toRead: key }),
   knowsUnlisted: () => false,
@@ -104,12 +102,8 @@ function whyForeign({ clients, sessions }: Pick<Program, "clients" | "sessions">
     return meantFor("Spark", "It runs on Spark, whose files Hive's would not predict.");
   for (const { text, database, line } of sessions.flat()) {
     const { sparkSyntax } = analyse(text, database).notes;
-    if (sparkSyntax)
-      return meantFor(
-        "Spark",
-        `Line ${line}: ${sparkSyntax} is Spark's own syntax, and the server is Hive.`,
-        line || undefined,
-      );
+    const cause = `Line ${line}: ${sparkSyntax} is Spark's own syntax, and the server is Hive.`;
+    if (sparkSyntax) return meantFor("Spark", cause, line || undefined);
   }
   return undefined;
 }

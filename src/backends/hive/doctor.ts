@@ -17,14 +17,14 @@ const MOST_DATABASES = 200;
 const MOST_NAMED = 5;
 const REMEDY = "Only writegate's guard then protects production. docs/account.md shows an account that cannot.";
 
+const warn = (detail: string): DoctorVerdict => ({ status: "warn", detail });
+
+/** Finds ways in which the account could write outside the scratch database. It only asks, and never tries a write. */
 export async function examineRights(account: AccountProbe): Promise<DoctorVerdict> {
   const { session, user, settings, scratchDatabase } = account;
   const hasAuthorizer = isOn(settings, "hive.security.authorization.enabled");
   if (!hasAuthorizer && !isOn(settings, "hive.server2.enable.doAs"))
-    return {
-      status: "warn",
-      detail: `Hive has no authorizer and writes as itself, so the account can write anywhere. ${REMEDY}`,
-    };
+    return warn(`Hive has no authorizer and writes as itself, so the account can write anywhere. ${REMEDY}`);
 
   const isSqlStandard = /SQLStd/.test(settings["hive.security.authorization.manager"] ?? "");
   const all = (await session.run("SHOW DATABASES")).rows.map(([name]) => name ?? "");
@@ -51,17 +51,14 @@ export async function examineRights(account: AccountProbe): Promise<DoctorVerdic
       unknown.push(`the directory of ${database}${isAnswering ? "" : " and of each database after it"}`);
     }
   }
-  if (ways.length > 0) return { status: "warn", detail: `The account can ${listed(ways)}. ${REMEDY}` };
+  if (ways.length > 0) return warn(`The account can ${listed(ways)}. ${REMEDY}`);
   if (unknown.length > 0)
-    return {
-      status: "warn",
-      detail: `No way to write was found, but ${listed(unknown)} could not be seen. Have an administrator check them.`,
-    };
+    return warn(
+      `No way to write was found, but ${listed(unknown)} could not be seen. Have an administrator check them.`,
+    );
   const except = isSqlStandard ? " This authorizer lets every account create tables of its own in default." : "";
-  return {
-    status: "ok",
-    detail: `No grant, role, database or database directory lets the account write elsewhere.${except}`,
-  };
+  const detail = `No grant, role, database or database directory lets the account write elsewhere.${except}`;
+  return { status: "ok", detail };
 }
 
 /** Undefined if the authorizer does not show grants. An INSERT is never explained: compiling one makes a directory. */
@@ -112,5 +109,5 @@ export function examineSettings(settings: Settings): DoctorVerdict {
   const effect = hasOtherWay
     ? "Most jobs are checked all the same, but some whose mappers write their files are not."
     : "A large job whose mappers write its files cannot be checked.";
-  return { status: "warn", detail: `No session may set split sizes. ${effect} ${whitelistAdvice(sizes)}` };
+  return warn(`No session may set split sizes. ${effect} ${whitelistAdvice(sizes)}`);
 }

@@ -2,15 +2,14 @@ import { StatementError } from "../../cluster/session.js";
 import { totalBytes } from "../../model/files.js";
 import type { PartitionFiles } from "../../model/measurement.js";
 import { numberOf, type Overrides, type Settings } from "../../model/settings.js";
-import type { Allowances, TableName } from "../../model/statement.js";
+import type { TableName } from "../../model/statement.js";
 import { quoteIdentifier, quoteString, quoteTable } from "../../sql/quote.js";
 import { describeCreated } from "../live/catalogue.js";
-import type { Cluster } from "../live/connection/cluster.js";
 import { createPlainTable } from "../live/formats/ddl.js";
 import { hiveDefinition } from "../live/formats/plain.js";
 import { type Count, FileBudget, TooManyFiles } from "../live/method/budget.js";
 import { MOST_COUNTED, partitionsCounted, type SplitInsert, splitInsert } from "../live/method/count-files.js";
-import type { Execution, WriteStep } from "../live/method/method.js";
+import type { Execution, MethodOptions, WriteStep } from "../live/method/method.js";
 import { withSettings } from "../live/settings.js";
 import { asOwnQuery } from "./own-query.js";
 import { explain } from "./plan/plan.js";
@@ -23,19 +22,13 @@ const PARTITIONS_PER_TASK = "hive.exec.max.dynamic.partitions.pernode";
 
 /** Stops a write in time: a task writes one file for each partition, so Hive's limit on those bounds the files. */
 export class HiveFileBudget extends FileBudget {
-  async spend(
-    { session, run }: WriteStep,
-    sql: string,
-    writers: number,
-    settings: Settings,
-    count: Count,
-  ): Promise<Execution> {
+  async spend(step: WriteStep, sql: string, writers: number, settings: Settings, count: Count): Promise<Execution> {
     const affordable = Math.floor(this.left / Math.max(1, writers));
     if (affordable < 1) throw new TooManyFiles(await count());
     const isTighter = affordable < numberOf(settings, PARTITIONS_PER_TASK);
     try {
-      const limit = isTighter ? { [PARTITIONS_PER_TASK]: affordable } : undefined;
-      return this.charge(await withSettings(session, settings, limit ?? {}, () => run(sql)));
+      const limit: Overrides = isTighter ? { [PARTITIONS_PER_TASK]: affordable } : {};
+      return this.charge(await withSettings(step.session, settings, limit, () => step.run(sql)));
     } catch (error) {
       const wasStopped =
         isTighter && error instanceof StatementError && /20004|too many dynamic partitions/.test(error.message);
@@ -47,11 +40,7 @@ export class HiveFileBudget extends FileBudget {
 // Counts the files of a write that is past the budget. Its rows go to a table with no partitions, where each writer
 // leaves one file. A partition would get a file from each of those that hold one of its rows.
 
-export type CountContext = {
-  cluster: Cluster;
-  allow: Allowances;
-  /** False where nobody would use the count. */
-  counts: boolean;
+type CountContext = Pick<MethodOptions, "cluster" | "allow" | "counts"> & {
   settings: Settings;
   /** Those of `sql`, with production's merges. */
   stages: WriterStage[];
@@ -108,11 +97,8 @@ async function count(
   await session.run(write);
 
   const bytes = totalBytes((await cluster.server.files.list((await describeCreated(session, flat)).location)) ?? []);
-  const created =
-    PARTITIONED.exec(parts.create ?? "")?.[1]
-      ?.toLowerCase()
-      .match(/\w+/g) ?? [];
-  const keys = parts.twin?.partitionColumns.map(({ name }) => name) ?? created;
+  const created = PARTITIONED.exec(parts.create ?? "")?.[1]?.toLowerCase();
+  const keys = parts.twin?.partitionColumns.map(({ name }) => name) ?? created?.match(/\w+/g) ?? [];
   const dynamic = keys.filter((key) => !(key in parts.fixed)).map(quoteIdentifier);
   const values = keys.map((key) =>
     key in parts.fixed ? quoteString(parts.fixed[key] ?? "") : `cast(${quoteIdentifier(key)} AS string)`,
@@ -130,12 +116,9 @@ async function count(
 }
 
 /** The statement that writes the same rows to `flat`. */
-async function flatWrite(
-  { session, targets }: WriteStep,
-  parts: SplitInsert,
-  flat: TableName,
-  { cluster, allow }: CountContext,
-): Promise<string> {
+async function flatWrite(step: WriteStep, parts: SplitInsert, flat: TableName, context: CountContext): Promise<string> {
+  const { session, targets } = step;
+  const { cluster, allow } = context;
   const { before, after, create, twin, columns = [] } = parts;
   const name = quoteTable(flat);
   if (create) return create.replace(quoteTable(targets[0]?.twin ?? ""), name).replace(PARTITIONED, "") + after;

@@ -19,8 +19,7 @@ function sortPartitions({ output, writing, query, limits }: FixSubject): Candida
   const isTooLarge = tally(output.partitions, limits).some(({ bytes }) => bytes > HEADROOM * limits.maxFileSize);
   if (isTooLarge || query.arrangesRows) return undefined;
   const known = Object.entries(sortingPartitions(true)).filter(([key]) => key in writing.settings);
-  const summary =
-    "Have Hive sort the rows by partition, so that each has one writer. It adds a shuffle of the output's rows.";
+  const summary = `Have Hive sort the rows by partition, so that each has one writer. ${shuffleCost(writing, query)}`;
   return { summary, edits: [], settings: Object.fromEntries(known.slice(-1)) };
 }
 

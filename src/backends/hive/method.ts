@@ -34,10 +34,8 @@ type HiveMethodOptions = MethodOptions & {
 /** A whole run got the mappers that this queue has room for, and production's queue would give others. */
 export class MapperMismatch extends CheckError {
   constructor(refused: string[]) {
-    super(
-      "unprojectable",
-      `A whole run cannot be given production's mappers in this queue. ${whitelistAdvice(refused)}`,
-    );
+    const cause = "A whole run cannot be given production's mappers in this queue.";
+    super("unprojectable", `${cause} ${whitelistAdvice(refused)}`);
   }
 }
 
@@ -78,7 +76,7 @@ export class HiveMethod implements Method {
     const saving = await withoutIdleStatistics(step, sql, plan, jobSettings);
     const overrides = { ...saving.wholeWrite, ...queue };
     const run: WriteStep["run"] = (text) =>
-      withSettings(step.session, jobSettings, permitted(jobSettings, saving.statement), () => step.run(text));
+      withSettings(step.session, jobSettings, permitted(jobSettings, saving.statement ?? {}), () => step.run(text));
     const results = await withSettings(step.session, jobSettings, permitted(jobSettings, overrides), (applied) => {
       // Production's mappers are worked out from its queue's settings, even where the server refuses them.
       const settings = withOverrides(applied, queue);
@@ -143,27 +141,23 @@ export class HiveMethod implements Method {
       task.kind === "map" && !!tasks[task.name] && !!likely[index] && areFarApart(tasks[task.name] ?? 0, likely[index]);
     if (refused.length > 0 && all.some(hadOtherMappers)) throw new MapperMismatch(refused);
     const results = [...written].map(([target, { partitions }]): [Target, TargetWrite] => {
-      const writers = (stages.get(target) ?? []).reduce((sum, { task }) => sum + (tasks[task.name] ?? 0), 0);
+      const writers = total((stages.get(target) ?? []).map(({ task }) => tasks[task.name] ?? 0));
       return [target, { partitions: partitions.map(measuredFiles), writers: writers || undefined }];
     });
     return new Map(results);
   }
 }
 
-function writingOf(
-  { statement, setByJob, isReadLater }: WriteStep,
-  stages: WriterStage[],
-  settings: Settings,
-): Writing {
+function writingOf(step: WriteStep, stages: WriterStage[], settings: Settings): Writing {
   const hasShuffle = stages.some(({ task }) => task.kind === "reduce");
   return {
-    statement,
+    statement: step.statement,
     settings,
     engine: executionEngine(settings).name,
     hasShuffle,
     branches: stages.length,
-    ...mergeEvidence(stages, hasShuffle, settings, setByJob),
+    ...mergeEvidence(stages, hasShuffle, settings, step.setByJob),
     isTransactional: stages.some(({ isTransactional }) => isTransactional),
-    isLastWrite: !isReadLater,
+    isLastWrite: !step.isReadLater,
   };
 }

@@ -35,31 +35,25 @@ export function parseSparkDescription(name: TableName, description: Cell[][], pr
   const transforms = provider === "iceberg" ? keys.map(transformOf) : [];
   const partitionColumns = keys.flatMap((key) => order.find((column) => column.name === key.toLowerCase()) ?? []);
   const pairs = propertyRows.map(([key, value]): Row => [key ?? "", value ?? ""]);
+  const options = pairs.filter(([key]) => key.startsWith(OPTION));
+  const viewDatabase = field("View Catalog and Namespace").replace(/^spark_catalog\./, "") || undefined;
   const count = Number(field("Num Buckets"));
   const sorted = names("Sort Columns").map((column) => ({ name: column, ascending: true }));
-  const isView = field("Type") === "VIEW";
   return {
     name,
     columns: order.filter((column) => !partitionColumns.includes(column)),
     partitionColumns,
     location: field("Location"),
-    viewQuery: isView ? field("View Text") : undefined,
+    viewQuery: field("Type") === "VIEW" ? field("View Text") : undefined,
     isExternal: field("Type") === "EXTERNAL",
     properties: Object.fromEntries(pairs.filter(([key]) => !key.startsWith(OPTION))),
     serde: field("Serde Library"),
-    serdeProperties: Object.fromEntries(
-      pairs.flatMap(([key, value]) => (key.startsWith(OPTION) ? [[key.slice(OPTION.length), value]] : [])),
-    ),
+    serdeProperties: Object.fromEntries(options.map(([key, value]) => [key.slice(OPTION.length), value])),
     inputFormat: field("InputFormat"),
     outputFormat: field("OutputFormat"),
     buckets: count > 0 ? { count, columns: names("Bucket Columns"), order: sorted } : undefined,
     hasSkewDirectories: false,
-    dataSource: {
-      provider,
-      order,
-      transforms,
-      viewDatabase: field("View Catalog and Namespace").replace(/^spark_catalog\./, "") || undefined,
-    },
+    dataSource: { provider, order, transforms, viewDatabase },
   };
 }
 

@@ -43,11 +43,8 @@ export const sparkDialect: Dialect = {
   knowsUnlisted: (key) => key.startsWith("spark."),
   queueSettings: [],
   requireUsable(server) {
-    if (isOn(server, SHARED_SESSION))
-      throw new CheckError(
-        "config",
-        `With ${SHARED_SESSION}, a job's settings would reach every user. Use a Thrift server without it.`,
-      );
+    const cause = `With ${SHARED_SESSION}, a job's settings would reach every user.`;
+    if (isOn(server, SHARED_SESSION)) throw new CheckError("config", `${cause} Use a Thrift server without it.`);
   },
   isFixedAtLaunch: (key) => AT_LAUNCH.test(key),
   parallelismOf,
@@ -76,9 +73,8 @@ export const sparkDialect: Dialect = {
   insertMayRewriteFiles: true,
   async copyRows(session, { name, partitionColumns }, query) {
     const keys = partitionColumns.map((column) => quoteIdentifier(column.name)).join(", ");
-    await session.run(
-      `INSERT INTO ${quoteTable(name)} ${query.replace("SELECT", `SELECT /*+ REBALANCE${keys && `(${keys})`} */`)}`,
-    );
+    const rebalanced = query.replace("SELECT", `SELECT /*+ REBALANCE${keys && `(${keys})`} */`);
+    await session.run(`INSERT INTO ${quoteTable(name)} ${rebalanced}`);
   },
   flattensNested: "to_json",
   rewrite: {

@@ -21,17 +21,11 @@ const TASK_COUNTS = [
   "spark.sql.files.minPartitionNum",
 ];
 
-/** Runs the statement, unless it would write more files than are left. `rate` is the share of the rows that it reads. */
-export async function runWithinBudget(
-  step: WriteStep,
-  sql: string,
-  {
-    budget,
-    analysis,
-    settings,
-    rate,
-  }: { budget: FileBudget; analysis: WriteAnalysis; settings: Settings; rate: number },
-): Promise<Execution> {
+type BudgetContext = { budget: FileBudget; analysis: WriteAnalysis; settings: Settings; rate: number };
+
+/** Runs the statement, unless it would write more files than the budget has left. `rate` is its sampling rate. */
+export async function runWithinBudget(step: WriteStep, sql: string, context: BudgetContext): Promise<Execution> {
+  const { budget, analysis, settings, rate } = context;
   if (budget.left < 1) throw new TooManyFiles();
   const parts = await splitInsert(step, sql);
   const layout = parts && layoutOf(step, parts, settings);
@@ -98,24 +92,17 @@ function mostTasks({ query, bytes, hasShuffle }: WriteAnalysis, settings: Settin
     /^(?:Repartition|Range)/.test(kind) ? Number(/(\d+)(?:, true|, false|\)\))?$/.exec(text)?.[1] ?? 0) : [],
   );
   const configured = TASK_COUNTS.slice(hasShuffle ? 0 : 1).map((key) => numberOf(settings, key) || 0);
-  return Math.max(
-    bytes / (numberOf(settings, "spark.sql.files.maxPartitionBytes") || 2 ** 27),
-    ...asked,
-    ...configured,
-  );
+  const scanTasks = bytes / (numberOf(settings, "spark.sql.files.maxPartitionBytes") || 2 ** 27);
+  return Math.max(scanTasks, ...asked, ...configured);
 }
 
 // How a write on Spark parts its rows into files. A CTAS has no table yet, so its text is read.
 
 /** `value` is SQL. */
 type Key = { name: string; value: string };
-export type Layout = { keys: Key[]; isDynamic: boolean; shufflesRows: boolean; rowsPerFile?: number };
+type Layout = { keys: Key[]; isDynamic: boolean; shufflesRows: boolean; rowsPerFile?: number };
 
-export function layoutOf(
-  { statement }: WriteStep,
-  { twin, create = "", fixed }: SplitInsert,
-  settings: Settings,
-): Layout {
+function layoutOf({ statement }: WriteStep, { twin, create = "", fixed }: SplitInsert, settings: Settings): Layout {
   const declared = /\bPARTITIONED\s+BY\s*\(((?:[^()]|\([^()]*\))*)\)/i
     .exec(create)?.[1]
     ?.match(/(?:[^,(]|\([^)]*\))+/g);
@@ -132,9 +119,8 @@ export function layoutOf(
     const value = name in fixed ? quoteString(fixed[name] ?? "") : keyValue(expression);
     return value ? { name, value } : [];
   });
-  const format = formatNamed(
-    twin?.dataSource?.provider ?? (statement.form === "create-table" ? statement.provider : ""),
-  );
+  const provider = twin?.dataSource?.provider ?? (statement.form === "create-table" ? statement.provider : "");
+  const format = formatNamed(provider);
   const declaredLimit =
     Number(/maxRecordsPerFile\W+(\d+)/i.exec(create)?.[1]) || numberOf(settings, "spark.sql.files.maxRecordsPerFile");
   return {

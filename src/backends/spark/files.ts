@@ -27,14 +27,13 @@ export class SparkFiles implements FileSystem {
           .map(([path, bytes, time]) => ({ path: below(path ?? ""), bytes: Number(bytes), modified: Number(time) }))
           .sort(byPath);
       } catch (error) {
-        if (!(error instanceof StatementError)) await this.close();
-        else if (error.message.includes("PATH_NOT_FOUND")) return undefined;
-        else
-          throw new CheckError(
-            "connection",
-            `Spark could not list ${location}: ${error.message} Check the account's rights.`,
-          );
-        throw error;
+        if (!(error instanceof StatementError)) {
+          await this.close();
+          throw error;
+        }
+        if (error.message.includes("PATH_NOT_FOUND")) return undefined;
+        const cause = `Spark could not list ${location}: ${error.message}`;
+        throw new CheckError("connection", `${cause} Check the account's rights.`);
       }
     });
   }

@@ -1,4 +1,4 @@
-import { distribute } from "../../fixes/distribute.js";
+import { distribute, shuffleCost } from "../../fixes/distribute.js";
 import { type Candidate, type FixSubject, neededBy, selectedKeys } from "../../fixes/subject.js";
 import { numberOf } from "../../model/settings.js";
 import type { Edit } from "../../sql/traced.js";
@@ -13,10 +13,10 @@ export function sparkFixes(subject: FixSubject): Candidate[] {
   return [rebalance(subject), repartition(subject), forUnion, advisorySize(subject)].flatMap((fix) => fix ?? []);
 }
 
-const hintCost = ({ query }: FixSubject): string =>
+const hintCost = ({ writing, query }: FixSubject): string =>
   /\b(?:REPARTITION|REBALANCE)/i.test(query.hint?.text ?? "")
     ? "It replaces the old hint's shuffle, and adds no stage."
-    : "It adds a shuffle of the output's rows.";
+    : shuffleCost(writing, query);
 
 /** Each partition gets as many writers as its bytes need, so a hot key needs no salt. */
 function rebalance(subject: FixSubject): Candidate | undefined {
@@ -33,13 +33,7 @@ function repartition(subject: FixSubject): Candidate | undefined {
   const count = neededBy(subject);
   const edits = hinted(subject, `REPARTITION(${names.join(", ") || count})`);
   const what = names.length > 0 ? "each partition's rows to one writer" : `the rows to ${counted(count, "writer")}`;
-  return (
-    edits && {
-      summary: `Send ${what}. ${hintCost(subject)}`,
-      edits: [...aliases, ...edits],
-      settings: {},
-    }
-  );
+  return edits && { summary: `Send ${what}. ${hintCost(subject)}`, edits: [...aliases, ...edits], settings: {} };
 }
 
 /** A shuffle's bytes are about twice those of the files that come of them. */
@@ -56,7 +50,6 @@ function hinted({ query: { hint, arrangesRows } }: FixSubject, text: string): Ed
   if (!hint || arrangesRows) return undefined;
   const { start, end, text: old } = hint;
   if (!old) return [{ start, end, text: ` /*+ ${text} */` }];
-  return [
-    { start, end, text: LAYOUT_HINT.test(old) ? old.replace(LAYOUT_HINT, () => text) : `/*+ ${text},${old.slice(3)}` },
-  ];
+  const changed = LAYOUT_HINT.test(old) ? old.replace(LAYOUT_HINT, () => text) : `/*+ ${text},${old.slice(3)}`;
+  return [{ start, end, text: changed }];
 }

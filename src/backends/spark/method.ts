@@ -1,3 +1,4 @@
+import { UNIFORM } from "../../estimate/constants.js";
 import { extrapolateUniform, unseenPartitionShare } from "../../estimate/uniform.js";
 import type { SampleCoverage, Summary } from "../../model/measurement.js";
 import { numberOf, type Settings } from "../../model/settings.js";
@@ -7,8 +8,7 @@ import { counted } from "../../words.js";
 import { describeTable } from "../live/catalogue.js";
 import { FileBudget } from "../live/method/budget.js";
 import { requireCopyable, requireScannable, wantsSample } from "../live/method/input-limits.js";
-import type { Execution, Method, Target, WriteStep } from "../live/method/method.js";
-import { type MethodOptions, Resample } from "../live/method/method.js";
+import { type Method, type MethodOptions, Resample, type Target, type WriteStep } from "../live/method/method.js";
 import { readSettings, withSettings } from "../live/settings.js";
 import { runWithinBudget } from "./file-budget.js";
 import { formatOf } from "./formats/index.js";
@@ -17,10 +17,9 @@ import { type SamplingUnits, samplingUnits } from "./sample/design.js";
 import { readsOnlySamples, sampleViews, unitsAreEven, withRowCounts } from "./sample/views.js";
 import { BROADCAST_SIZE, coreSettings, countWriterTasks, scaledAdaptiveSizes } from "./tasks.js";
 
-const FEWEST_ROWS = 2000;
-const MOST_UNSEEN = 0.05;
-const BOOST = 4;
-const WANTED_BYTES = 2 ** 30;
+const GATHER_ADVICE = "Gather each partition's rows before the write, with a `REBALANCE` hint on its columns.";
+const SERVER_CORES =
+  "Spark sizes its tasks by its cores, and had this server's. If production has more, set `sample.slots`.";
 
 /** Runs each statement on Spark: whole, or on views that keep one share of its large sources. */
 export class SparkMethod implements Method {
@@ -38,14 +37,9 @@ export class SparkMethod implements Method {
     this.writes++;
     const jobSettings = await readSettings(session);
     const slots = step.cores ?? this.options.sample.slots;
-    if (step.cores)
-      this.notes.add(
-        `Its launch settings give it ${counted(step.cores, "core")}, so its tasks were sized for as many.`,
-      );
-    if (!slots)
-      this.notes.add(
-        "Spark sizes its tasks by its cores, and had this server's. If production has more, set `sample.slots`.",
-      );
+    const cores = step.cores && counted(step.cores, "core");
+    if (cores) this.notes.add(`Its launch settings give it ${cores}, so its tasks were sized for as many.`);
+    if (!slots) this.notes.add(SERVER_CORES);
     return withSettings(session, jobSettings, coreSettings(slots, jobSettings), async (settings) => {
       const sql = await step.sql();
       const analysis = await analyseSparkWrite(step, sql, settings, this.options.cluster.server.files);
@@ -53,18 +47,16 @@ export class SparkMethod implements Method {
       requireScannable(this.scanned, this.options);
       requireCopyable(analysis.unsampledBytes, this.options, "It reads something that is no table");
       const units = await this.unitsOf(step, analysis, settings);
-      const results =
-        (units && (await this.runSample(step, analysis, units, settings))) ??
-        this.measured(await runWithinBudget(step, sql, { budget: this.budget, analysis, settings, rate: 1 }), analysis);
-      const how = { hasShuffle: analysis.hasShuffle, branches: 1, isTransactional: false };
+      const sampled = units && (await this.runSample(step, analysis, units, settings));
+      const results = sampled ?? (await this.runWhole(step, sql, analysis, settings));
+      const how = { hasShuffle: analysis.hasShuffle, branches: 1, isTransactional: false, isLastWrite: !isReadLater };
       for (const [{ twin }, result] of results) {
         const columns = (await describeTable(session, twin))?.dataSource?.order.map(({ name }) => name);
         result.writing = {
           statement,
           settings: jobSettings,
           engine: "Spark",
-          gatherAdvice: "Gather each partition's rows before the write, with a `REBALANCE` hint on its columns.",
-          isLastWrite: !isReadLater,
+          gatherAdvice: GATHER_ADVICE,
           columns,
           ...how,
         };
@@ -99,12 +91,8 @@ export class SparkMethod implements Method {
       return whole("It writes to more than one table, or to a directory");
     const twin = await describeTable(session, target.twin);
     const words = /PARTITIONED\s+BY\s*\((.*?)\)/is.exec(statement.text)?.[1]?.toLowerCase().match(/\w+/g) ?? [];
-    const keys = twin
-      ? [
-          ...twin.partitionColumns.map(({ name }) => name),
-          ...(twin.dataSource?.transforms ?? []).flatMap(({ expression }) => expression.match(/\w+/g) ?? []),
-        ]
-      : words;
+    const transformed = twin?.dataSource?.transforms.flatMap(({ expression }) => expression.match(/\w+/g) ?? []) ?? [];
+    const keys = twin ? [...twin.partitionColumns.map(({ name }) => name), ...transformed] : words;
     const units = samplingUnits(query, numberOf(settings, BROADCAST_SIZE), keys);
     return units && (await unitsAreEven(session, units))
       ? units
@@ -116,14 +104,12 @@ export class SparkMethod implements Method {
     this.notes.add(`${why}, so line ${line} was run whole.`);
   }
 
-  private measured({ written }: Execution, { bytes }: WriteAnalysis): Map<Target, TargetWrite> {
-    this.kept += bytes;
-    const results = [...written].map(([target, { partitions }]): [Target, TargetWrite] => {
-      const measured = partitions.map(measuredFiles);
-      return [
-        target,
-        { partitions: measured, writers: countWriterTasks(measured.flatMap(({ paths }) => paths)) || undefined },
-      ];
+  private async runWhole(step: WriteStep, sql: string, analysis: WriteAnalysis, settings: Settings) {
+    const { written } = await runWithinBudget(step, sql, { budget: this.budget, analysis, settings, rate: 1 });
+    this.kept += analysis.bytes;
+    const results = [...written].map(([target, { partitions: files }]): [Target, TargetWrite] => {
+      const partitions = files.map(measuredFiles);
+      return [target, { partitions, writers: countWriterTasks(partitions.flatMap(({ paths }) => paths)) || undefined }];
     });
     return new Map(results);
   }
@@ -137,39 +123,32 @@ export class SparkMethod implements Method {
     const { cluster, attempt, mayResample } = this.options;
     const { session } = step;
     // Rounded, so that base, head and fix see the same rows.
-    const rate = attempt.boost * ([0.1, 0.03].find((share) => share * analysis.bytes <= WANTED_BYTES) ?? 0.01);
+    const fitting = UNIFORM.rates.find((share) => share * analysis.bytes <= UNIFORM.wantedBytes);
+    const rate = attempt.boost * (fitting ?? UNIFORM.lowestRate);
     const sql = await step.sql(await sampleViews(step, units, rate, cluster.scratch.marks));
     const { query } = await analyseSparkWrite(step, sql, settings, cluster.server.files);
-    if (!query || !readsOnlySamples(query, units))
-      return this.allowWhole(
-        step.statement.line,
-        analysis.bytes,
-        "It reads a view that could not be pointed at a sample",
-      );
+    const why = "It reads a view that could not be pointed at a sample";
+    if (!query || !readsOnlySamples(query, units)) return this.allowWhole(step.statement.line, analysis.bytes, why);
     const asWhole = { ...attempt, wholeWrites: [...(attempt.wholeWrites ?? []), this.writes] };
-    const { written } = await withSettings(
-      session,
-      settings,
-      scaledAdaptiveSizes(rate, settings, analysis.icebergBytes),
-      (current) => runWithinBudget(step, sql, { budget: this.budget, analysis, settings: current, rate }),
+    const adaptive = scaledAdaptiveSizes(rate, settings, analysis.icebergBytes);
+    const { written } = await withSettings(session, settings, adaptive, (current) =>
+      runWithinBudget(step, sql, { budget: this.budget, analysis, settings: current, rate }),
     );
     const results = new Map<Target, TargetWrite>();
     for (const [target, { twin, partitions: files }] of written) {
       const partitions = await withRowCounts(session, twin, files);
       const rows = total(partitions.flatMap((partition) => partition.rows));
       // So few rows come out that a whole run costs little more than the scan that a sample needs too.
-      if (rows < FEWEST_ROWS && (mayResample || rows === 0)) throw new Resample(asWhole);
-      if (mayResample && unseenPartitionShare(partitions) > MOST_UNSEEN) {
+      if (rows < UNIFORM.minRows && (mayResample || rows === 0)) throw new Resample(asWhole);
+      if (mayResample && unseenPartitionShare(partitions) > UNIFORM.maxUnseenShare) {
         if (attempt.boost > 1)
           requireCopyable(analysis.bytes, this.options, "Many of its partitions are too small for a sample to reach");
-        throw new Resample(attempt.boost > 1 ? asWhole : { ...attempt, boost: BOOST });
+        throw new Resample(attempt.boost > 1 ? asWhole : { ...attempt, boost: UNIFORM.boost });
       }
       const writers = countWriterTasks(partitions.flatMap(({ paths }) => paths));
       const limit = formatOf(twin).fileLimit?.(twin, settings) ?? {};
-      results.set(target, {
-        partitions: extrapolateUniform({ partitions, rate, writers, limit, hasShuffle: analysis.hasShuffle }),
-        writers,
-      });
+      const projected = extrapolateUniform({ partitions, rate, writers, limit, hasShuffle: analysis.hasShuffle });
+      results.set(target, { partitions: projected, writers });
       this.coverage.push({
         table: target.name,
         keys: [],

@@ -28,28 +28,19 @@ export function coreSettings(cores: number | undefined, settings: Settings): Ove
 
 /** Adaptive execution decides by the bytes that are really shuffled, so its sizes shrink with the sample. */
 export function scaledAdaptiveSizes(rate: number, settings: Settings, icebergBytes?: number): Overrides {
-  const sizes = {
-    [ADVISORY_SIZE]: numberOf(settings, ADVISORY_SIZE) || 2 ** 26,
-    [`${ADAPTIVE}.coalescePartitions.minPartitionSize`]: numberOf(
-      settings,
-      `${ADAPTIVE}.coalescePartitions.minPartitionSize`,
-    ),
-    [`${ADAPTIVE}.skewJoin.skewedPartitionThresholdInBytes`]: numberOf(
-      settings,
-      `${ADAPTIVE}.skewJoin.skewedPartitionThresholdInBytes`,
-    ),
-    [`${ADAPTIVE}.autoBroadcastJoinThreshold`]:
-      numberOf(settings, `${ADAPTIVE}.autoBroadcastJoinThreshold`) || numberOf(settings, BROADCAST_SIZE),
-    [ICEBERG_SIZE]: icebergBytes ?? 0,
-  };
-  return Object.fromEntries(
-    Object.entries(sizes).flatMap(([key, bytes]) => (bytes > 0 ? [[key, Math.ceil(bytes * rate)]] : [])),
-  );
+  const sizeOf = (key: string, fallback = 0): [string, number] => [key, numberOf(settings, key) || fallback];
+  const sizes: [string, number][] = [
+    sizeOf(ADVISORY_SIZE, 2 ** 26),
+    sizeOf(`${ADAPTIVE}.coalescePartitions.minPartitionSize`),
+    sizeOf(`${ADAPTIVE}.skewJoin.skewedPartitionThresholdInBytes`),
+    sizeOf(`${ADAPTIVE}.autoBroadcastJoinThreshold`, numberOf(settings, BROADCAST_SIZE)),
+    [ICEBERG_SIZE, icebergBytes ?? 0],
+  ];
+  return Object.fromEntries(sizes.flatMap(([key, bytes]) => (bytes > 0 ? [[key, Math.ceil(bytes * rate)]] : [])));
 }
 
 /** The tasks that wrote these files. Each format has a task's number in a file's name. */
 export function countWriterTasks(paths: string[]): number {
-  return new Set(
-    paths.map((path) => /(?:^|\/)(?:part-)?(\d{5})-[^/]*$|_(\d+)-\d+-\d+[^/]*$/.exec(path)?.slice(1).join()),
-  ).size;
+  const taskOf = (path: string) => /(?:^|\/)(?:part-)?(\d{5})-[^/]*$|_(\d+)-\d+-\d+[^/]*$/.exec(path)?.slice(1).join();
+  return new Set(paths.map(taskOf)).size;
 }

@@ -7,13 +7,8 @@ const DIRECTORY = /^(base|delta|delete_delta)_(\d+)(?:_(\d+))?(?:_(\d+))?(?:_v(\
 function acidDirectory(path: string): AcidDirectory | undefined {
   const [, kind, first, last, statement, visibleAt = 0] = DIRECTORY.exec(path.split("/")[0] ?? "") ?? [];
   if (!kind) return undefined;
-  return {
-    kind,
-    from: kind === "base" ? 0 : Number(first),
-    to: Number(last ?? first),
-    statement,
-    visibleAt: Number(visibleAt),
-  };
+  const from = kind === "base" ? 0 : Number(first);
+  return { kind, from, to: Number(last ?? first), statement, visibleAt: Number(visibleAt) };
 }
 
 /** A compaction or an overwrite leaves what it replaces in place until the cleaner comes. */

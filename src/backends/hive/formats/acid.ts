@@ -28,20 +28,18 @@ export const acid: Format = {
     return [hiveDefinition(`CREATE TABLE ${quoteTable(order.name)}`, of, { ...order, marks })];
   },
   async liveFiles({ location, partitionColumns }, { files }) {
-    const listed = await files.list(location);
     const partitionOf = ({ path }: DataFile): string =>
       path
         .split("/", partitionColumns.length)
         .map((name) => `${name}/`)
         .join("");
-    return (
-      listed &&
-      grouped(listed, partitionOf).flatMap((partition) => {
-        const prefix = partitionOf(partition[0] as DataFile);
-        const live = liveFiles(partition.map((file) => ({ ...file, path: file.path.slice(prefix.length) })));
-        return live.map((file) => ({ ...file, path: prefix + file.path }));
-      })
-    );
+    const liveIn = (partition: DataFile[]): DataFile[] => {
+      const prefix = partitionOf(partition[0] as DataFile);
+      const live = liveFiles(partition.map((file) => ({ ...file, path: file.path.slice(prefix.length) })));
+      return live.map((file) => ({ ...file, path: prefix + file.path }));
+    };
+    const listed = await files.list(location);
+    return listed && grouped(listed, partitionOf).flatMap(liveIn);
   },
   liveAmong: liveFiles,
   compactPartition: (table, { values, files }, wanted) =>

@@ -21,8 +21,7 @@ import type { Miniature } from "./store.js";
  * would have read. The copy is not partitioned, since a mapper may span partitions.
  */
 export async function copyRows(
-  cluster: Cluster,
-  session: Session,
+  { cluster, session }: { cluster: Cluster; session: Session },
   name: TableName,
   source: Source,
   from: string,
@@ -46,11 +45,8 @@ export async function copyRows(
   const mappers = keepsMappers ? tasks[writers[0]?.task.name ?? ""] : undefined;
   const { location, properties } = await describeCreated(session, name);
   const files = await cluster.server.files.list(location);
-  if (!files)
-    throw new CheckError(
-      "connection",
-      `WebHDFS does not have ${location}. Check that hive.webhdfs names this cluster.`,
-    );
+  const advice = "Check that hive.webhdfs names this cluster.";
+  if (!files) throw new CheckError("connection", `WebHDFS does not have ${location}. ${advice}`);
   // The optimizer must see production's size, or it would plan for a small table.
   const statistics = {
     numRows: Math.max(1, source.estimate.rows),
@@ -73,9 +69,8 @@ export function thresholdOf(id: string, strata: SampledStratum[]): string {
   const listed = strata.filter(({ rate }) => rate !== commonest);
   // A CASE works the id out anew for each rate, which costs more than one search of a short list.
   if (idsByRate.size > 1 && listed.length <= SHORT_LIST) {
-    const thresholds = [commonest, ...listed.map(({ rate }) => rate)].map((rate) =>
-      String(threshold(rate)).padStart(10, "0"),
-    );
+    const rates = [commonest, ...listed.map(({ rate }) => rate)];
+    const thresholds = rates.map((rate) => String(threshold(rate)).padStart(10, "0"));
     const place = `find_in_set(cast(${id} AS string), '${listed.map((stratum) => stratum.id)}')`;
     return `cast(substr('${thresholds.join("")}', 10 * ${place} + 1, 10) AS int)`;
   }

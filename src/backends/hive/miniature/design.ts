@@ -1,4 +1,5 @@
 import { CheckError } from "../../../errors.js";
+import { SAMPLE_SIZE } from "../../../estimate/constants.js";
 import { allColumns } from "../../../model/table.js";
 import type { SampleSettings } from "../../../model/variant.js";
 import { type Expression, reference, type Source, sourcesOf } from "../plan/expression.js";
@@ -28,12 +29,9 @@ export type SemiJoinDesign = { source: Source; leader: SampleDesign; on: { own: 
 
 export type SampleDesign = StratifiedDesign | SemiJoinDesign;
 
-/** A source under this share of the largest is read as it is. */
-const SMALL = 1 / 20;
-
 export function largeAmong(sources: Source[]): (source: Source) => boolean {
   const largest = Math.max(...sources.map(({ bytes }) => bytes));
-  return ({ bytes }) => bytes > largest * SMALL;
+  return ({ bytes }) => bytes > largest * SAMPLE_SIZE.largeSourceShare;
 }
 
 /** How to sample each source, given the flows into each output of a script. A source with no design is read whole. */
@@ -64,9 +62,7 @@ export function designsFor(
   );
 }
 
-function joinsIn({ joins }: Flow): Join[] {
-  return joins.flatMap((join) => [join, ...joinsIn(join.partner)]);
-}
+const joinsIn = ({ joins }: Flow): Join[] => joins.flatMap((join) => [join, ...joinsIn(join.partner)]);
 
 const isOver = (expression: Expression | undefined, sources: Source[]): expression is Expression =>
   !!expression && sourcesOf(expression).every((source) => sources.includes(source));

@@ -5,12 +5,12 @@ import type { SampleCoverage } from "../../../model/measurement.js";
 import { type Overrides, type Settings, withOverrides } from "../../../model/settings.js";
 import type { TableName } from "../../../model/statement.js";
 import type { SampleSettings } from "../../../model/variant.js";
+import { total } from "../../../numbers.js";
 import { size } from "../../../words.js";
-import type { Cluster } from "../../live/connection/cluster.js";
 import type { Session } from "../../live/dialect.js";
-import type { Attempt } from "../../live/method/method.js";
+import type { MethodOptions } from "../../live/method/method.js";
 import { asOwnQuery } from "../own-query.js";
-import { render, type Source } from "../plan/expression.js";
+import { type Expression, render, type Source } from "../plan/expression.js";
 import { areFarApart, needsUncombinedFiles } from "../sampler/task-counts.js";
 import { reducersFor } from "../tasks/engine.js";
 import { executionEngine } from "../tasks/index.js";
@@ -18,19 +18,14 @@ import { maySet } from "../whitelist.js";
 import { copyRows } from "./copy.js";
 import { type SampleDesign, stratumKeys } from "./design.js";
 import { semiJoinedRows, stratifiedRows } from "./row-filter.js";
-import { type SourceRows, sourceRows } from "./rows.js";
+import { sourceRows } from "./rows.js";
 import type { Miniature, MiniatureStore } from "./store.js";
 
-export type MiniatureContext = {
-  cluster: Cluster;
+export type MiniatureContext = Pick<MethodOptions, "cluster" | "sample" | "attempt" | "progress"> & {
   store: MiniatureStore;
   session: Session;
-  /** The session's own. */
   settings: Settings;
-  sample: SampleSettings;
-  attempt: Attempt;
   designs: ReadonlyMap<Source, SampleDesign>;
-  progress: (message: string) => void;
 };
 
 /** Those of the statement that reads a source hold for its copy too. */
@@ -41,15 +36,12 @@ const SPLITTING =
 export async function miniatureOf(design: SampleDesign, context: MiniatureContext): Promise<Miniature> {
   const { source } = design;
   const { session, store, sample, attempt } = context;
-  const leader =
-    "leader" in design ? design.leader : [source, ...design.peers].sort((a, b) => b.bytes - a.bytes || a.id - b.id)[0];
-  const leading =
-    leader && "source" in leader ? leader : leader && leader !== source ? context.designs.get(leader) : undefined;
-  const led = leading && (await miniatureOf(leading, context));
+  const leading = leaderOf(design, context.designs);
+  const leader = leading && (await miniatureOf(leading, context));
   const splitting = splittingOf(source, sample);
   const demand = { writers: mostWriters(source), boost: attempt.boost };
   const isUncombined = needsUncombinedFiles(source.settings);
-  const fingerprint = fingerprintOf(design, [splitting, led?.name, attempt.isPlain, isUncombined]);
+  const fingerprint = fingerprintOf(design, [splitting, leader?.name, attempt.isPlain, isUncombined]);
   const suffices = ({ columns, units }: Miniature): boolean =>
     units >= minUnits(demand) && source.columns.every((name) => columns.includes(name));
   const kept = await store.find(session, fingerprint, sample.keepForSeconds, suffices);
@@ -63,13 +55,13 @@ export async function miniatureOf(design: SampleDesign, context: MiniatureContex
   };
   return asOwnQuery(session, context.settings, overrides, async (settings) => {
     const name = store.newName(fingerprint, sample.keepForSeconds);
-    const selection = { ...context, settings, filtered: !attempt.isPlain };
+    const queryContext = { ...context, settings, filtered: !attempt.isPlain };
     const { from, ...choice } =
       "leader" in design
-        ? await semiJoinedRows(design, led as Miniature, selection)
-        : await stratifiedRows(design, demand, led, selection);
+        ? await semiJoinedRows(design, leader as Miniature, queryContext)
+        : await stratifiedRows(design, demand, leader, queryContext);
     requireAffordable(source, choice.strata, sample);
-    const { mappers, ...copy } = await copyRows(context.cluster, session, name, source, from, isUncombined);
+    const { mappers, ...copy } = await copyRows(context, name, source, from, isUncombined);
     const miniature = {
       version: 1 as const,
       name,
@@ -78,11 +70,18 @@ export async function miniatureOf(design: SampleDesign, context: MiniatureContex
       units: minUnits(demand),
       ...choice,
       ...copy,
-      mapperShare: mapperShareOf(mappers, source, splitting, sample),
+      mapperShare: mapperShareOf(mappers, source, splitting, sample.slots),
     };
     await store.add(session, fingerprint, miniature, sample.keepForSeconds);
     return miniature;
   });
+}
+
+/** The design whose miniature must be built first: the one that this design is joined to, or a full join's largest. */
+function leaderOf(design: SampleDesign, designs: MiniatureContext["designs"]): SampleDesign | undefined {
+  if ("leader" in design) return design.leader;
+  const [largest] = [design.source, ...design.peers].sort((a, b) => b.bytes - a.bytes || a.id - b.id);
+  return largest && largest !== design.source ? designs.get(largest) : undefined;
 }
 
 function splittingOf({ settings, bytes }: Source, { slots }: SampleSettings): Overrides {
@@ -91,12 +90,8 @@ function splittingOf({ settings, bytes }: Source, { slots }: SampleSettings): Ov
 }
 
 /** A copy that could not be given production's splits had the mappers that its own queue had room for. */
-function mapperShareOf(
-  mappers: number | undefined,
-  { files, table, settings }: Source,
-  splitting: Overrides,
-  { slots }: SampleSettings,
-): number {
+function mapperShareOf(mappers: number | undefined, source: Source, splitting: Overrides, slots?: number): number {
+  const { files, table, settings } = source;
   if (!mappers || Object.keys(splitting).every((key) => !key.startsWith("tez.") || maySet(settings, key))) return 1;
   const [engine, production] = [executionEngine(settings), withOverrides(settings, splitting)];
   const wanted = engine.mappers(engine.piecesOf({ files, inputFormat: table.inputFormat }, production), production);
@@ -107,19 +102,14 @@ function mapperShareOf(
 
 /** Whatever the job's last stage is, so that one miniature serves the base, the head and a fix. */
 function mostWriters({ files, estimate, settings }: Source): number {
-  return Math.max(
-    executionEngine(settings).mappers(
-      files.map(({ bytes }) => bytes),
-      settings,
-    ),
-    reducersFor(estimate.bytes, settings),
-  );
+  const sizes = files.map(({ bytes }) => bytes);
+  return Math.max(executionEngine(settings).mappers(sizes, settings), reducersFor(estimate.bytes, settings));
 }
 
 function fingerprintOf(design: SampleDesign, more: unknown): string {
   const { source } = design;
   const lookups = "leader" in design ? [] : design.lookups;
-  const rows: SourceRows = sourceRows(source, lookups, true);
+  const rows = sourceRows(source, lookups, true);
   const selection =
     "leader" in design
       ? design.on.map(({ own, leader }) => [render(own), render(leader)])
@@ -129,49 +119,40 @@ function fingerprintOf(design: SampleDesign, more: unknown): string {
           design.isJoined,
           design.peers.length,
         ];
-  const inputs = [source, ...lookups.map(({ partner }) => partner.source)].map(({ table, files }) => [
-    table.columns,
-    table.viewQuery,
-    files,
-  ]);
-  return createHash("sha256")
-    .update(JSON.stringify([rows.from, selection, inputs, more]))
-    .digest("hex")
-    .slice(0, 16);
+  const sources = [source, ...lookups.map(({ partner }) => partner.source)];
+  const inputs = sources.map(({ table, files }) => [table.columns, table.viewQuery, files]);
+  const text = JSON.stringify([rows.from, selection, inputs, more]);
+  return createHash("sha256").update(text).digest("hex").slice(0, 16);
 }
 
 function requireAffordable(source: Source, strata: SampledStratum[], { maxSizeBytes }: SampleSettings): void {
   const bytes = (source.bytes * rowsKept(strata)) / Math.max(1, source.estimate.rows, rowsIn(strata));
   if (bytes <= maxSizeBytes) return;
   const cause = `A miniature of ${source.table.name} that keeps the job's groups whole would take about ${size(bytes)}`;
-  throw new CheckError(
-    "unprojectable",
-    `${cause}. Raise sample.maxSize on the base branch, or name a finer sample.unit.`,
-  );
+  const advice = "Raise sample.maxSize on the base branch, or name a finer sample.unit.";
+  throw new CheckError("unprojectable", `${cause}. ${advice}`);
 }
 
 export function miniatureCoverage(design: SampleDesign, miniature: Miniature): SampleCoverage {
   const { source } = design;
-  const words = (expression: Parameters<typeof render>[0]): string => render(expression).replaceAll("`", "");
+  const words = (expression: Expression): string => render(expression).replaceAll("`", "");
   const unit = "leader" in design ? design.on.map(({ own }) => own) : miniature.byGroup ? undefined : design.unit;
-  const thinned = miniature.strata.filter(({ rate }) => rate > 0 && rate < 1);
+  const sampledDown = miniature.strata.filter(({ rate }) => rate > 0 && rate < 1);
   return {
     table: source.table.name,
     keys: "leader" in design ? [] : stratumKeys(design, miniature).map(words),
     unit: unit?.map(words).join(", ") || undefined,
     rows: Math.max(source.estimate.rows, rowsIn(miniature.strata), miniature.rows),
     sampledRows: miniature.rows,
-    thinnedKeys: thinned.map(({ values, rows, rate }) => ({ key: values.join("/"), rows, rate })),
+    thinnedKeys: sampledDown.map(({ values, rows, rate }) => ({ key: values.join("/"), rows, rate })),
     wholeKeys: miniature.strata.filter(({ rate }) => rate === 1).length,
   };
 }
 
 /** Of all rows that the job reads. A table with no miniature counts whole. */
 export function sampledShare(coverage: SampleCoverage[], rowsRead: ReadonlyMap<TableName, number>): number {
-  const whole = [...rowsRead]
-    .filter(([name]) => !coverage.some(({ table }) => table === name))
-    .reduce((sum, [, rows]) => sum + rows, 0);
-  const total = (figure: "rows" | "sampledRows"): number =>
-    coverage.reduce((sum, source) => sum + source[figure], whole);
-  return coverage.length > 0 ? total("sampledRows") / Math.max(1, total("rows")) : 1;
+  if (coverage.length === 0) return 1;
+  const whole = [...rowsRead].flatMap(([name, rows]) => (coverage.some(({ table }) => table === name) ? [] : rows));
+  const sum = (figure: "rows" | "sampledRows"): number => total([...whole, ...coverage.map((one) => one[figure])]);
+  return sum("sampledRows") / Math.max(1, sum("rows"));
 }

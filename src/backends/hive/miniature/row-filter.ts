@@ -1,5 +1,6 @@
 // Which rows of a source go into its miniature.
 
+import { SAMPLE_SIZE } from "../../../estimate/constants.js";
 import {
   BUCKETS,
   estimateDistinct,
@@ -32,9 +33,6 @@ type Choice = { strata: SampledStratum[]; byGroup: boolean };
 type HashedChoice = Choice & { hash: string };
 /** `from` is the SQL that follows a SELECT's FROM. */
 type RowFilter = Choice & { from: string };
-
-/** Above this share of the rows, thinning whole groups saves too little. */
-const TOO_MANY = 0.1;
 
 /** `peer` is the miniature of the other side of a full join. */
 export async function stratifiedRows(
@@ -97,24 +95,19 @@ async function chooseRates(
     const { strata, unitsSpanKeys, hash } = found;
     const rate = unit?.length === 0 ? 1 : (peer?.strata[0]?.rate ?? uniformRate(strata, demand));
     const isUniform = unit?.length === 0 || design.peers.length > 0 || (unit !== undefined && unitsSpanKeys);
-    return {
-      hash,
-      byGroup: false,
-      strata: isUniform
-        ? strata.map((stratum) => ({ ...stratum, rate }))
-        : stratifiedRates(strata, demand, design.maySkipKeys),
-    };
+    const rated = isUniform
+      ? strata.map((stratum) => ({ ...stratum, rate }))
+      : stratifiedRates(strata, demand, design.maySkipKeys);
+    return { hash, byGroup: false, strata: rated };
   };
   const hasOwnUnit = unit?.some(({ id }) => !keys.some((key) => key.id === id)) ?? true;
   const first = hasOwnUnit || !groups ? await byUnit() : undefined;
-  if (first && (!groups || rowsKept(first.strata) <= TOO_MANY * rowsIn(first.strata))) return first;
+  if (first && (!groups || rowsKept(first.strata) <= SAMPLE_SIZE.maxShareInWholeGroups * rowsIn(first.strata)))
+    return first;
   // The columns that the job reads may not tell the rows of one group apart.
   const found = groups && (await countStrataBy(rowHashes(rows, source, columns), rows, groups, context));
-  const second = found && {
-    hash: found.hash,
-    byGroup: true,
-    strata: ratesByGroup(found.strata, demand, design.isJoined),
-  };
+  const strata = found ? ratesByGroup(found.strata, demand, design.isJoined) : [];
+  const second = found && { hash: found.hash, byGroup: true, strata };
   return second && (!first || rowsKept(second.strata) < rowsKept(first.strata)) ? second : (first ?? byUnit());
 }
 
@@ -135,22 +128,17 @@ async function countStrataBy(
 }
 
 /** `unitsSpanKeys`: some unit has rows under several keys, so rates that differ by key would split it. */
-export type StrataCount = { strata: Stratum[]; unitsSpanKeys: boolean };
+type StrataCount = { strata: Stratum[]; unitsSpanKeys: boolean };
 
-export const MOST_STRATA = 50_000;
+const MOST_STRATA = 50_000;
 
-export const stratumId = (keys: string[]): string => hashOf(keys.map((key) => `cast(${key} AS string)`));
+const stratumId = (keys: string[]): string => hashOf(keys.map((key) => `cast(${key} AS string)`));
 
 /**
  * Counts rows for each key in one pass. Distinct units are estimated from the least hash in each of a few buckets,
  * which needs no shuffle of the units themselves. Undefined if there are too many keys.
  */
-export async function countStrata(
-  session: Session,
-  rows: SourceRows,
-  keys: Expression[],
-  unitHash: string,
-): Promise<StrataCount | undefined> {
+async function countStrata(session: Session, rows: SourceRows, keys: Expression[], unitHash: string) {
   const names = keys.map((_, index) => `key${index}`);
   const values = keys.map((key, index) => `cast(${rows.sql(key)} AS string) AS ${names[index]}`);
   const hashed = `SELECT ${[...values, `${unitHash} AS h`].join(", ")} FROM ${rows.from}`;

@@ -72,10 +72,8 @@ export function expressionOf(text: string, scope: Scope): Expression | undefined
     else parts.push(token.replace(/^UDFTo(\w+)/, (_, type: string) => CASTS[type] ?? type.toLowerCase()));
   }
   if (parts.length > 5000) return undefined;
-  return {
-    id: parts.map((part) => (typeof part === "string" ? part : `${part.source.id}.${part.column}`)).join(""),
-    parts,
-  };
+  const id = parts.map((part) => (typeof part === "string" ? part : `${part.source.id}.${part.column}`)).join("");
+  return { id, parts };
 }
 
 /** The items of a list such as `a (type: int), f(b, c) (type: string)`, without their types. */

@@ -49,9 +49,8 @@ export function flowsInto(sink: Operator, origins: Origins): OutputFlow[] {
   const known = new Map<Operator, Flow[]>();
   const flowsOf = (operator: Operator): Flow[] => {
     const flows = known.get(operator) ?? trace(operator, flowsOf, origins);
-    if (flows.length > MOST_FLOWS) {
+    if (flows.length > MOST_FLOWS)
       throw new CheckError("unprojectable", `Its rows come by over ${MOST_FLOWS} routes. Run it with --whole.`);
-    }
     known.set(operator, flows);
     return flows;
   };
@@ -65,10 +64,8 @@ export function flowsInto(sink: Operator, origins: Origins): OutputFlow[] {
     const partitionKeys = partitionColumns.map(
       (_, index) => fixed[index] ?? values[dataColumns.length + index - fixed.length],
     );
-    const columns = named(
-      [...dataColumns, ...partitionColumns],
-      [...dataColumns.map((_, index) => values[index]), ...partitionKeys],
-    );
+    const dataValues = dataColumns.map((_, index) => values[index]);
+    const columns = named([...dataColumns, ...partitionColumns], [...dataValues, ...partitionKeys]);
     return { ...flow, columns, partitionKeys };
   });
 }
@@ -116,10 +113,8 @@ function through({ type, details }: Operator, flow: Flow): Flow {
     }
     case "PTF Operator": {
       const window = details["Function definitions:"]?.at(-1)?.["Windowing table definition"];
-      return {
-        ...flow,
-        groupings: grouped({ kind: "window", keys: evaluate(window?.["partition by:"]), needsAllRows: false }),
-      };
+      const keys = evaluate(window?.["partition by:"]);
+      return { ...flow, groupings: grouped({ kind: "window", keys, needsAllRows: false }) };
     }
     case "Filter Operator": {
       const testsAResult = conjuncts(details["predicate:"] ?? "").some((text) => !expressionOf(text, flow.columns));

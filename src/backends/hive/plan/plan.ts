@@ -90,12 +90,8 @@ export function sinksOf(
 
 function readStage(vertices: Json, isConditional: boolean): Operator[] {
   const operators = Object.entries<Json>(vertices).flatMap(([name, vertex]) => {
-    const task = {
-      name,
-      paths: pathsOf(vertex),
-      isConditional,
-      isVectorized: /vectorized/.test(vertex["Execution mode:"] ?? ""),
-    };
+    const isVectorized = /vectorized/.test(vertex["Execution mode:"] ?? "");
+    const task = { name, paths: pathsOf(vertex), isConditional, isVectorized };
     return [
       ...readTask({ ...task, kind: "map" }, vertex["Map Operator Tree:"]),
       ...readTask({ ...task, kind: "reduce" }, vertex["Reduce Operator Tree:"]),
@@ -135,12 +131,8 @@ function pathsOf(vertex: Json): InputPath[] {
   const real = Object.keys(vertex["Path -> Alias:"] ?? {}).filter((location) => !location.startsWith("nullscan:"));
   return real.map((location) => {
     const partition = vertex["Path -> Partition:"]?.[location]?.Partition ?? {};
-    return {
-      location,
-      table: partition["name:"],
-      values: partition["partition values:"] ?? {},
-      inputFormat: partition["input format:"] ?? "",
-    };
+    const values = partition["partition values:"] ?? {};
+    return { location, table: partition["name:"], values, inputFormat: partition["input format:"] ?? "" };
   });
 }
 

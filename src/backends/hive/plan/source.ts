@@ -5,9 +5,8 @@ import { type HivePlan, type InputPath, type Operator, optimizerEstimate, tableO
 
 /** The directories that a plan reads, by table. */
 export function inputsOf({ operators }: HivePlan): Map<TableName, InputPath[]> {
-  const paths = new Map(
-    operators.flatMap(({ task }) => task.paths).map((path) => [`${path.table} ${path.location}`, path]),
-  );
+  const all = operators.flatMap(({ task }) => task.paths);
+  const paths = new Map(all.map((path) => [`${path.table} ${path.location}`, path]));
   const inputs = new Map<TableName, InputPath[]>();
   for (const path of paths.values()) {
     if (!path.table || path.table.startsWith("_dummy_database.") || /-mr-\d+/.test(path.location)) continue;

@@ -15,11 +15,8 @@ import { hashOf, quickToHash } from "../miniature/rows.js";
 import { asOwnQuery } from "../own-query.js";
 import { executionEngine } from "../tasks/index.js";
 
-export type Calibration = {
-  curve: SizeCurve;
-  /** The rows in each new file of a partition, in no order. A file with none is not listed. */
-  rowsByFile: Map<NewFiles, number[]>;
-};
+/** `rowsByFile` gives the number of rows in each non-empty file of a partition, in no order. */
+type Calibration = { curve: SizeCurve; rowsByFile: Map<NewFiles, number[]> };
 
 type CalibrationContext = { cluster: Cluster; session: Session; settings: Settings; allow: Allowances };
 
@@ -56,29 +53,20 @@ export async function calibrate(
     );
   });
 
-  const counted = new Map(
-    rows.map(([count, file, ...values]) => [
-      fileId(
-        values.map((value) => value ?? NULL_PARTITION),
-        file ?? "",
-        twin,
-      ),
-      Number(count),
-    ]),
-  );
+  const counted = new Map<string, number>();
+  for (const [count, file, ...cells] of rows) {
+    const values = cells.map((value) => value ?? NULL_PARTITION);
+    counted.set(fileId(values, file ?? "", twin), Number(count));
+  }
   const rowsOf = ({ values, files }: NewFiles): number[] =>
     files.flatMap(({ path }) => counted.get(fileId(values, path, twin)) ?? []);
-  return {
-    curve: await curveOf(name, { cluster, session }),
-    rowsByFile: new Map(partitions.map((partition) => [partition, rowsOf(partition)])),
-  };
+  const rowsByFile = new Map(partitions.map((partition) => [partition, rowsOf(partition)]));
+  return { curve: await curveOf(name, cluster, session), rowsByFile };
 }
 
 /** A condition after the lateral view would be simpler, but Hive 4.0.1 loses one that spans both of its sides. */
 function levelsOf(hash: string): string {
-  const cases = LEVELS.map(
-    (level, index) => `WHEN pmod(${hash}, ${level}) = 0 THEN array(${LEVELS.slice(0, index + 1)})`,
-  );
+  const cases = LEVELS.map((level, at) => `WHEN pmod(${hash}, ${level}) = 0 THEN array(${LEVELS.slice(0, at + 1)})`);
   return `CASE ${cases.reverse().join(" ")} END`;
 }
 
@@ -98,10 +86,7 @@ function fileId(values: string[], path: string, twin: TableInfo): string {
   return JSON.stringify([values, below.split("/").slice(values.length)]);
 }
 
-async function curveOf(
-  name: string,
-  { cluster, session }: Pick<CalibrationContext, "cluster" | "session">,
-): Promise<SizeCurve> {
+async function curveOf(name: string, cluster: Cluster, session: Session): Promise<SizeCurve> {
   const files = (await cluster.server.files.list((await describeCreated(session, name)).location)) ?? [];
   const points: SizeCurve = [];
   for (const level of LEVELS.toReversed()) {

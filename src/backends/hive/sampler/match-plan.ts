@@ -30,11 +30,9 @@ export async function matchPlan(
     "hive.stats.fetch.column.stats": false,
     ...sortingPartitions(stagesOf(production).some(({ sortsPartitions }) => sortsPartitions)),
   };
+  const sizeKeys = MAP_JOIN_SIZES.filter((key) => numberOf(settings, key) > 0);
   const joins = [1, 8, 1 / 8, 64, 1 / 64, 4096].map((times) =>
-    Object.assign(
-      {},
-      ...MAP_JOIN_SIZES.filter((key) => numberOf(settings, key) > 0).map((key) => scaled(settings, key, times)),
-    ),
+    Object.assign({}, ...sizeKeys.map((key) => scaled(settings, key, times))),
   );
   let shape = "";
   for (const choice of [...joins, { "hive.auto.convert.join": false }]) {

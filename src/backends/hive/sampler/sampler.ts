@@ -1,17 +1,18 @@
 import { DeniedError, StatementError } from "../../../cluster/session.js";
 import { whitelistAdvice } from "../../../cluster/thrift/refusals.js";
 import { CheckError } from "../../../errors.js";
+import { SAMPLE_SIZE } from "../../../estimate/constants.js";
 import type { Weights } from "../../../estimate/partition-rows.js";
 import { extrapolateStratified, type Projection } from "../../../estimate/stratified.js";
+import { totalBytes } from "../../../model/files.js";
 import { type Settings, withOverrides } from "../../../model/settings.js";
 import type { TableName } from "../../../model/statement.js";
+import type { TableInfo } from "../../../model/table.js";
 import type { NewFiles, TargetWrite } from "../../../model/writes.js";
 import { type Count, TooManyFiles } from "../../live/method/budget.js";
-import type { Execution, Target, WriteStep } from "../../live/method/method.js";
-import { type MethodOptions, Resample } from "../../live/method/method.js";
+import { type MethodOptions, Resample, type Target, type WriteStep } from "../../live/method/method.js";
 import { withSettings } from "../../live/settings.js";
-import type { HiveFileBudget } from "../file-budget.js";
-import { countHiveFiles } from "../file-budget.js";
+import { countHiveFiles, type HiveFileBudget } from "../file-budget.js";
 import { mergeModel, mergeSettings } from "../merge.js";
 import type { SampleDesign } from "../miniature/design.js";
 import { type MiniatureContext, miniatureOf } from "../miniature/miniature.js";
@@ -35,7 +36,6 @@ import { weightsOf } from "./weights.js";
 
 type SamplerOptions = MethodOptions & { store: MiniatureStore; budget: HiveFileBudget };
 
-const BOOST = 8;
 const UNCOUNTED_MAPPERS = `This queue gave other mappers than production's would, so their number is worked out. ${whitelistAdvice(["tez.grouping.*"])}`;
 
 const hasDynamicKeys = ({ flows }: WriteSampling): boolean =>
@@ -116,20 +116,15 @@ export class HiveSampler {
       const counts = compareWriters(comparison, trialSettings, execution.tasks, written.twin.buckets ? 1 : seen);
       const projection = await this.extrapolate(step, written, weights.get(target) as Weights, comparison, counts);
       const sizes = projection.partitions.flatMap((partition) => partition.sizes);
-      this.projectedSizes.set(target.twin, [
-        ...((!target.replacesAll && this.projectedSizes.get(target.twin)) || []),
-        ...sizes,
-      ]);
+      const earlier = (!target.replacesAll && this.projectedSizes.get(target.twin)) || [];
+      this.projectedSizes.set(target.twin, [...earlier, ...sizes]);
       if (step.isReadLater) await scaleStatistics(session, written.twin, projection);
       const files = written.partitions.flatMap((partition) => partition.files);
       this.notes.push(
         `On the sample, line ${step.statement.line} wrote ${files.length} files to ${target.name}, before any merge.`,
       );
-      results.set(target, {
-        partitions: projection.partitions,
-        thin: projection.thin,
-        writers: Math.round(counts.writers * counts.writerRatio[0]),
-      });
+      const writers = Math.round(counts.writers * counts.writerRatio[0]);
+      results.set(target, { partitions: projection.partitions, thin: projection.thin, writers });
     }
     return results;
   }
@@ -161,9 +156,8 @@ export class HiveSampler {
     const inputs = new Map<TableName, TableInput>();
     for (const [table, paths] of inputsOf(plan)) {
       const design = own.find(({ source }) => source.table.name === table);
-      const sizes = (design?.source.files ?? (await this.options.cluster.production.filesAt(paths))).map(
-        ({ bytes }) => bytes,
-      );
+      const files = design?.source.files ?? (await this.options.cluster.production.filesAt(paths));
+      const sizes = files.map(({ bytes }) => bytes);
       const miniature = design && this.used.get(design);
       inputs.set(table, {
         name: miniature?.name ?? table,
@@ -179,14 +173,14 @@ export class HiveSampler {
 
   private async extrapolate(
     { session }: WriteStep,
-    { twin, partitions }: NonNullable<ReturnType<Execution["written"]["get"]>>,
+    { twin, partitions }: { twin: TableInfo; partitions: NewFiles[] },
     weights: Weights,
     { production, settings }: TaskComparison,
     counts: ReturnType<typeof compareWriters>,
   ): Promise<Projection> {
     const { attempt } = this.options;
     const importance = ({ values, files }: NewFiles): number =>
-      (weights.of(values) ?? weights.overall).rows + files.reduce((sum, { bytes }) => sum + bytes, 0);
+      (weights.of(values) ?? weights.overall).rows + totalBytes(files);
     const ranked = partitions.toSorted((a, b) => importance(b) - importance(a));
     const calibration =
       partitions.length > 0 ? await calibrate(twin, ranked, { ...this.options, session, settings }) : undefined;
@@ -196,27 +190,23 @@ export class HiveSampler {
       sizes: partition.files.map(({ bytes }) => bytes),
       rows: calibration?.rowsByFile.get(partition) ?? [],
     }));
-    if (observed.some(({ rows }) => rows.length === 0) && twin.partitionColumns.length > 0 && partitions.length > 1) {
+    if (observed.some(({ rows }) => rows.length === 0) && twin.partitionColumns.length > 0 && partitions.length > 1)
       throw unprojectable("The rows in the sample's files could not be counted");
-    }
     const merging = production.find(({ merges }) => merges);
-    const merge = merging && mergeModel(mergeSettings(settings, merging.outputFormat));
-    const writers = twin.buckets?.count ?? counts.writers;
-    const writerRatio = twin.buckets ? ([1, 1, 1] as [number, number, number]) : counts.writerRatio;
     const projection = extrapolateStratified({
       columns: twin.partitionColumns,
       observed,
       weights,
       curve: calibration?.curve ?? [],
-      writers,
-      writerRatio,
-      merge,
+      writers: twin.buckets?.count ?? counts.writers,
+      writerRatio: twin.buckets ? [1, 1, 1] : counts.writerRatio,
+      merge: merging && mergeModel(mergeSettings(settings, merging.outputFormat)),
       isPlainText: production.every(({ outputFormat }) => /Text/.test(outputFormat)),
     });
 
     const doubt = this.options.mayResample ? projection.doubt : undefined;
     if (doubt === "keys" && !attempt.isPlain) throw new Resample({ ...attempt, isPlain: true });
-    if (doubt && attempt.boost === 1) throw new Resample({ ...attempt, boost: BOOST });
+    if (doubt && attempt.boost === 1) throw new Resample({ ...attempt, boost: SAMPLE_SIZE.boost });
     if (doubt === "unseen") {
       const cause = "Its partition key cannot be traced to a source, and has values that a sample would miss";
       throw new CheckError("unprojectable", `${cause}. Name its column in sample.keys, or run it with --whole.`);

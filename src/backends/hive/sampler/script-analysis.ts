@@ -66,15 +66,9 @@ export class ScriptAnalysis implements Method {
     for (const [name, paths] of inputsOf(plan)) {
       const table = !this.cluster.scratch.isOwnName(name) && (await this.cluster.production.describe(session, name));
       if (!table) continue;
-      sources.set(
-        name,
-        sourceOf(plan, {
-          id: ++this.sourceCount,
-          table,
-          files: await this.cluster.production.filesAt(paths),
-          settings,
-        }),
-      );
+      const id = ++this.sourceCount;
+      const files = await this.cluster.production.filesAt(paths);
+      sources.set(name, sourceOf(plan, { id, table, files, settings }));
     }
     this.steps.push({ statement, targets, plan, sources });
     return plan;
@@ -89,20 +83,14 @@ export class ScriptAnalysis implements Method {
       .flatMap(({ partitionKeys }) => partitionKeys.flatMap((key) => (key ? sourcesOf(key) : [])))
       .filter(isLarge);
     const traced = this.trace((source) => source.bytes * (keyed.includes(source) ? 1000 : 1), hints);
-    const designs = designsFor(
-      traced.flatMap((flows) => [...flows.values()]),
-      hints,
-      withKeys,
-    );
+    const outputs = traced.flatMap((flows) => [...flows.values()]);
+    const designs = designsFor(outputs, hints, withKeys);
     const samplings = new Map<Statement, WriteSampling>();
     for (const [index, { statement, sources }] of this.steps.entries()) {
       const flows = traced[index] ?? new Map<string, OutputFlow[]>();
       const own = [...sources.values()].flatMap((source) => designs.get(source) ?? []);
-      const isSampled = [...flows.values()]
-        .flat()
-        .flatMap(sourcesIn)
-        .some((source) => designs.has(source));
-      if (isSampled) samplings.set(statement, { own, designs, flows });
+      const origins = [...flows.values()].flat().flatMap(sourcesIn);
+      if (origins.some((source) => designs.has(source))) samplings.set(statement, { own, designs, flows });
     }
     return samplings;
   }

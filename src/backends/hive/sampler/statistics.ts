@@ -22,14 +22,11 @@ export async function scaleStatistics(session: Session, twin: TableInfo, { parti
     if (!(Number(properties.numRows) > 0)) continue;
     const table = `${quoteTable(twin.name)}${partition}`;
     const columns = partition ? [] : await distinctCounts(session, twin, Number(properties.numRows), rows / sampleRows);
-    await session.run(
-      `ALTER TABLE ${table} UPDATE STATISTICS SET (${propertyList({ numRows: grow("numRows"), rawDataSize: grow("rawDataSize") })})`,
-    );
-    for (const { name, statistics } of columns) {
-      await session.run(
-        `ALTER TABLE ${table} UPDATE STATISTICS FOR COLUMN ${quoteIdentifier(name)} SET (${propertyList(statistics)})`,
-      );
-    }
+    const sizes = { numRows: grow("numRows"), rawDataSize: grow("rawDataSize") };
+    const update = `ALTER TABLE ${table} UPDATE STATISTICS`;
+    await session.run(`${update} SET (${propertyList(sizes)})`);
+    for (const { name, statistics } of columns)
+      await session.run(`${update} FOR COLUMN ${quoteIdentifier(name)} SET (${propertyList(statistics)})`);
   }
 }
 

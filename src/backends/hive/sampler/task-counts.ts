@@ -1,3 +1,5 @@
+// Gives a trial as many mappers and reducers as production has, and measures how far the two still differ.
+import { TASK_COUNT } from "../../../estimate/constants.js";
 import { isOn, type Overrides, type Settings } from "../../../model/settings.js";
 import type { TableName } from "../../../model/statement.js";
 import { total } from "../../../numbers.js";
@@ -35,12 +37,9 @@ export type TaskComparison = {
 /** Settings under which the reducers that write a trial's files are as many as production's. */
 export function reducersAsInProduction({ production, trial, inputs, rowShare, settings }: TaskComparison): Overrides {
   const engine = executionEngine(settings);
-  const [reducing, reducingTrial] = [production, trial].map((stages) =>
-    stages
-      .filter(({ task }) => task.kind === "reduce")
-      .sort((a, b) => b.shuffledBytes - a.shuffledBytes)
-      .at(0),
-  );
+  const largestShuffle = (stages: WriterStage[]): WriterStage | undefined =>
+    stages.filter(({ task }) => task.kind === "reduce").sort((a, b) => b.shuffledBytes - a.shuffledBytes)[0];
+  const [reducing, reducingTrial] = [production, trial].map(largestShuffle);
   const read = [...new Set(reducing?.task.paths.map(({ table }) => table))].map((table) => inputs.get(table ?? ""));
   const bytes = (side: "production" | "trial"): number => total(read.flatMap((input) => input?.[side] ?? []));
   const tableShare = read.length > 0 && !read.includes(undefined) ? bytes("trial") / bytes("production") : undefined;
@@ -50,7 +49,7 @@ export function reducersAsInProduction({ production, trial, inputs, rowShare, se
 }
 
 /** Whether two counts of mappers differ by more than a prediction may. */
-export const areFarApart = (a: number, b: number): boolean => Math.min(a, b) < 0.7 * Math.max(a, b);
+export const areFarApart = (a: number, b: number): boolean => Math.min(a, b) < TASK_COUNT.minAgreement * Math.max(a, b);
 
 /**
  * The writers that a trial had, and how many production has for each: likeliest, least and most. MapReduce reports no
@@ -71,13 +70,14 @@ export function compareWriters(
       // A count that follows real bytes can land one step away from production's.
       const isSteady =
         engine.name === "Tez" && !(stage.mayShrink && isOn(settings, "hive.tez.auto.reducer.parallelism"));
-      const slack = isSteady || Number(settings["mapreduce.job.reduces"]) > 0 || stage.sortsPartitions ? 1 : 1.2;
+      const isFixed = isSteady || Number(settings["mapreduce.job.reduces"]) > 0 || stage.sortsPartitions;
+      const slack = isFixed ? 1 : TASK_COUNT.reducerError;
       return { had, central: had, low: had / slack, high: had * slack };
     }
     const had = reported ?? engine.mappers(input.trial, trialSettings);
     const most = engine.mappers(input.production, settings);
     const central = input.isMiniature ? had / input.mapperShare : most;
-    const slack = input.isMiniature ? 1 : 1.15;
+    const slack = input.isMiniature ? 1 : TASK_COUNT.mapperError;
     const fewest = knowsSlots ? 1 : engine.fewestMappers(input.production, settings) / most;
     const low = (central * Math.min(1, fewest)) / slack;
     return input.isMiniature
@@ -90,8 +90,6 @@ export function compareWriters(
     total(counts.map((count) => count[which])) / counted || 1;
   return { writers, writerRatio: [ratio("central"), ratio("low"), ratio("high")] };
 }
-
-// How a trial's mappers are made to match production's.
 
 export type SplitSettings = {
   overrides: Overrides;
@@ -117,13 +115,10 @@ export async function mappersAsInProduction(
   if (mapping.length === 0) return { overrides: {}, refused: [] };
   const [input] = mapping;
   const wanted = input ? engine.mappers(input.production, settings) : 0;
-  const best = mapping.some((one) => one?.isMiniature || (one === input && one && wanted >= one.trial.length))
-    ? engine.mapperForEachFile
-    : engine.mapperForEach(
-        input
-          ? total(input.trial) / (wanted - 0.5)
-          : Number(settings["mapreduce.input.fileinputformat.split.maxsize"]) * rowShare,
-      );
+  const isOnePerFile = mapping.some((one) => one?.isMiniature || (one === input && one && wanted >= one.trial.length));
+  const maxSplit = Number(settings["mapreduce.input.fileinputformat.split.maxsize"]);
+  const bytesPerMapper = input ? total(input.trial) / (wanted - 0.5) : maxSplit * rowShare;
+  const best = isOnePerFile ? engine.mapperForEachFile : engine.mapperForEach(bytesPerMapper);
   const refused = refusedAmong(settings, best);
   if (refused.length === 0) return { overrides: best, refused };
 

@@ -45,13 +45,9 @@ export function weightsOf(sampled: SampledFlow[]): Weights {
   };
 }
 
-function strataWeights({ flow, design, miniature }: SampledFlow): {
-  pattern: Pattern;
-  byKey: Map<string, Weight>;
-  isComplete: boolean;
-} {
+function strataWeights({ flow, design, miniature }: SampledFlow) {
   const keys = design && miniature && !("leader" in design) ? stratumKeys(design, miniature) : undefined;
-  const pattern = flow.partitionKeys.map((key) => {
+  const pattern: Pattern = flow.partitionKeys.map((key) => {
     const position = keys?.findIndex(({ id }) => id === key?.id) ?? -1;
     return position >= 0 ? position : key?.literal;
   });

@@ -9,10 +9,8 @@ export function executionEngine(settings: Settings): ExecutionEngine {
   const name = settings["hive.execution.engine"]?.toLowerCase();
   if (name === "tez") return tez;
   if (name === "mr") return mapReduce;
-  throw new CheckError(
-    "refused",
-    `It runs on ${name}, and on Hive writegate measures only Tez and MapReduce. Waive the job.`,
-  );
+  const cause = `It runs on ${name}, and on Hive writegate measures only Tez and MapReduce.`;
+  throw new CheckError("refused", `${cause} Waive the job.`);
 }
 
 export const NO_MERGE: Overrides = {

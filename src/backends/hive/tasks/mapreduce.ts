@@ -10,11 +10,7 @@ export const mapReduce: ExecutionEngine = {
   piecesOf: ({ files }) => files.map(({ bytes }) => bytes),
   mappers: countSplits,
   fewestMappers: countSplits,
-  mapperForEachFile: {
-    "hive.input.format": `${FORMATS}.HiveInputFormat`,
-    ...WHOLE_FILES,
-    [MAX_SIZE]: 2 ** 40,
-  },
+  mapperForEachFile: { "hive.input.format": `${FORMATS}.HiveInputFormat`, ...WHOLE_FILES, [MAX_SIZE]: 2 ** 40 },
   otherWaysToSplit: ({ isUncombined }) => (isUncombined ? [WHOLE_FILES] : []),
   mapperForEach: (bytes) => ({
     "hive.input.format": `${FORMATS}.CombineHiveInputFormat`,

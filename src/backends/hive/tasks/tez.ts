@@ -16,6 +16,7 @@ import {
 const [MIN_SIZE, MAX_SIZE, WAVES] = ["tez.grouping.min-size", "tez.grouping.max-size", "tez.grouping.split-waves"];
 /** With this many waves, any queue seems to have room, and the grouping sizes alone decide. */
 const ENDLESS_WAVES = 10_000;
+const DEFAULT_WAVES = 1.7;
 
 const CUT_ANYWHERE = /\.(?:Text|SequenceFile|RCFile|AvroContainer)InputFormat$/;
 const READ_FROM_THE_START = /\.(?:gz|deflate|snappy|lz4|lzo|zst)$/;
@@ -41,7 +42,7 @@ export const tez: ExecutionEngine = {
   onProductionQueue(settings, inputBytes, slots) {
     if (!slots) return { [WAVES]: ENDLESS_WAVES };
     const waves = numberOf(settings, WAVES);
-    const share = inputBytes / (slots * (waves === ENDLESS_WAVES ? 1.7 : waves));
+    const share = inputBytes / (slots * (waves === ENDLESS_WAVES ? DEFAULT_WAVES : waves));
     const size = Math.ceil(Math.min(Math.max(share, numberOf(settings, MIN_SIZE)), numberOf(settings, MAX_SIZE)));
     return { [WAVES]: ENDLESS_WAVES, [MIN_SIZE]: size, [MAX_SIZE]: size };
   },

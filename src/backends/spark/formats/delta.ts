@@ -1,5 +1,4 @@
 import { numberOf, type Settings } from "../../../model/settings.js";
-import type { TableInfo } from "../../../model/table.js";
 import { quoteIdentifier, quoteTable } from "../../../sql/quote.js";
 import type { Format } from "../../live/dialect.js";
 import { allowedProperties } from "../../live/formats/ddl.js";
@@ -8,11 +7,7 @@ import { dataSourceTable, fileAt, isStaticOverwrite, usingDefinition } from "./d
 const PREFIX = "spark.databricks.delta";
 
 /** A session's switch wins over the table's. */
-function isEnabled(
-  { properties }: Pick<TableInfo, "properties">,
-  settings: Settings,
-  feature: "autoCompact" | "optimizeWrite",
-): boolean {
+function isEnabled(properties: Settings, settings: Settings, feature: "autoCompact" | "optimizeWrite"): boolean {
   const value =
     settings[`${PREFIX}.${feature}.enabled`] ??
     properties[`delta.autoOptimize.${feature}`] ??
@@ -34,19 +29,15 @@ export const delta: Format = {
     const keys = partitionColumns.map((column) => `, cast(${quoteIdentifier(column.name)} AS string)`).join("");
     const file = "_metadata.file_name, _metadata.file_size, unix_millis(_metadata.file_modification_time)";
     const { rows } = await session.run(`SELECT DISTINCT ${file}${keys} FROM ${quoteTable(name)}`);
-    return rows.map(([path, bytes, time, ...values]) => ({
-      ...fileAt(
-        partitionColumns.map((column, index) => [column.name, values[index]]),
-        path ?? "",
-        bytes,
-      ),
-      modified: Number(time),
-    }));
+    return rows.map(([path, bytes, time, ...values]) => {
+      const key = partitionColumns.map((column, index): [string, unknown] => [column.name, values[index]]);
+      return { ...fileAt(key, path ?? "", bytes), modified: Number(time) };
+    });
   },
   drop: ({ name }) => [`DROP TABLE IF EXISTS ${quoteTable(name)}`],
-  shufflesRows: (properties, settings) => isEnabled({ properties }, settings, "optimizeWrite"),
+  shufflesRows: (properties, settings) => isEnabled(properties, settings, "optimizeWrite"),
   maintenance(table, settings) {
-    if (!isEnabled(table, settings, "autoCompact"))
+    if (!isEnabled(table.properties, settings, "autoCompact"))
       return { lacking: "`delta.autoOptimize.autoCompact`, or a scheduled `OPTIMIZE`, would." };
     return {
       by: "Delta's auto-compaction",
@@ -60,7 +51,7 @@ export const delta: Format = {
     // A bin is measured in shuffled bytes, which Parquet about halves.
     return {
       ...dataSourceTable.fileLimit?.(table, settings),
-      bytes: isEnabled(table, settings, "optimizeWrite") ? bin / 2 : undefined,
+      bytes: isEnabled(table.properties, settings, "optimizeWrite") ? bin / 2 : undefined,
     };
   },
   overwritesAll: (_, settings) => isStaticOverwrite(settings),

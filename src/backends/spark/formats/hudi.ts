@@ -59,10 +59,7 @@ export const hudi: Format = {
       const values = valuesInPath(partition ?? "");
       // One column's value may hold slashes, as a date often does.
       const own = partitionColumns.length === 1 ? [values.join("/")] : values;
-      const key = partitionColumns.map(({ name: column }, index): [string, string] => [
-        column,
-        own[index] || NULL_PARTITION,
-      ]);
+      const key = partitionColumns.map((column, at): [string, string] => [column.name, own[at] || NULL_PARTITION]);
       const logs = row
         .slice(-2)
         .join()
@@ -91,12 +88,8 @@ export const hudi: Format = {
     if (!isOn("hoodie.clustering.inline"))
       return { lacking: "`hoodie.clustering.inline`, or a scheduled `run_clustering`, would." };
     const fileBytes = number("hoodie.clustering.plan.strategy.target.file.max.bytes");
-    return {
-      by: "Hudi's inline clustering",
-      runs: number("hoodie.clustering.inline.max.commits"),
-      fileBytes,
-      fixedBytes: FIXED_BYTES,
-    };
+    const runs = number("hoodie.clustering.inline.max.commits");
+    return { by: "Hudi's inline clustering", runs, fileBytes, fixedBytes: FIXED_BYTES };
   },
   compaction(table, { procedure }) {
     if (procedure !== "run_clustering") return undefined;

@@ -25,13 +25,8 @@ export function parseSparkPlan(explained: string): SparkNode | undefined {
     // Hudi's commands print their query twice, and a string may hold a line break.
     if (!kind || (path.length > 0 && !lead) || (path[0]?.node.kind.endsWith("Command") && lead.startsWith(":")))
       continue;
-    const node: SparkNode = {
-      kind,
-      text: rest.replace(/, Statistics\(.*$/, ""),
-      children: [],
-      scan: scanOf(kind, rest),
-      bytes: bytesIn(rest),
-    };
+    const details = rest.replace(/, Statistics\(.*$/, "");
+    const node: SparkNode = { kind, text: details, children: [], scan: scanOf(kind, rest), bytes: bytesIn(rest) };
     while ((path.at(-1)?.indent ?? -1) >= lead.length) path.pop();
     path.at(-1)?.node.children.push(node);
     path.push({ node, indent: lead.length });
@@ -40,10 +35,13 @@ export function parseSparkPlan(explained: string): SparkNode | undefined {
 }
 
 function scanOf(kind: string, text: string): Scan | undefined {
-  const [, first = "", second = ""] =
-    { Relation: RELATION, RelationV2: RELATION_V2, HiveTableRelation: HIVE_RELATION, FileScan: FILE_SCAN }[kind]?.exec(
-      text,
-    ) ?? [];
+  const patterns = {
+    Relation: RELATION,
+    RelationV2: RELATION_V2,
+    HiveTableRelation: HIVE_RELATION,
+    FileScan: FILE_SCAN,
+  };
+  const [, first = "", second = ""] = patterns[kind as keyof typeof patterns]?.exec(text) ?? [];
   if (!first && !second) return undefined;
   const [name, attributes] = kind === "RelationV2" ? [second, first] : [first, second];
   const columns = [...attributes.matchAll(/([^\s,[\]]+)#(\d+)/g)].map(

@@ -1,13 +1,12 @@
 // Chooses how to thin a Spark query's sources so that each row of its output is kept, whole, at one rate.
 
+import { UNIFORM } from "../../../estimate/constants.js";
 import type { TableName } from "../../../model/statement.js";
 import { listsIn, nodesIn, type Scan, type SparkNode, scansIn } from "../plan/plan.js";
 
 /** The columns that each source is hashed by. With none, its rows are picked one by one. */
 export type SamplingUnits = Map<TableName, string[]>;
 
-/** A smaller source stays whole. Against the sample of the largest, it adds little to a shuffle. */
-const LEAST_SHARE = 0.02;
 const ROW_BY_ROW = /^(?:Project|Filter|Generate|Sort|Repartition\w*|RebalancePartitions|WriteFiles|Expand)$/;
 const ATTRIBUTE = String.raw`(?:cast\(|empty2null\()?[^\s(),#]+#(\d+)L?(?: as \w+(?:\([\d,]+\))?\)|\))?`;
 const RENAMING = new RegExp(String.raw`(?<=\[|, )${ATTRIBUTE} AS ([^\s#]+)#(\d+)`, "g");
@@ -21,14 +20,14 @@ export function samplingUnits(
   partitionColumns: string[],
 ): SamplingUnits | undefined {
   const scans = scansIn(query);
-  const [driver] = scans.toSorted((a, b) => (b.bytes ?? 0) - (a.bytes ?? 0));
+  const [driver] = largestIn(query);
   if (!driver || nodesIn(query).some(({ text }) => text.includes("subquery#"))) return undefined;
-  const least = Math.min(driver.bytes ?? 0, Math.max(broadcastBytes, LEAST_SHARE * (driver.bytes ?? 0)));
+  const least = Math.min(driver.bytes ?? 0, Math.max(broadcastBytes, UNIFORM.largeSourceShare * (driver.bytes ?? 0)));
   const unioned = nodesIn(query).flatMap((node) => (node.kind === "Union" ? node.children.flatMap(largestIn) : []));
   const sampled = new Set([...scans.filter(({ bytes = 0 }) => bytes >= least), ...unioned].map(({ table }) => table));
-  if (keepsRate(query, sampled, new Set())) return new Map([...sampled].map((table) => [table, []]));
-
   const units: SamplingUnits = new Map([...sampled].map((table) => [table, []]));
+  if (keepsRate(query, sampled, new Set())) return units;
+
   for (const id of driver.columns.keys()) {
     const { ids, names } = equalTo(id, query);
     const columnOf = (scan: Scan): string | undefined => [...scan.columns].find(([other]) => ids.has(other))?.[1];
@@ -69,11 +68,8 @@ const equalitiesIn = (text: string): [string, string][] =>
 function keepsRate(node: SparkNode, sampled: Set<TableName>, unit: Set<string>): boolean {
   if (node.scan) return sampled.has(node.scan.table);
   const touched = node.children.map((child) => scansIn(child).some(({ table }) => sampled.has(table)));
-  if (
-    !touched.includes(true) ||
-    node.children.some((child, index) => touched[index] && !keepsRate(child, sampled, unit))
-  )
-    return false;
+  const isDistorted = node.children.some((child, index) => touched[index] && !keepsRate(child, sampled, unit));
+  if (!touched.includes(true) || isDistorted) return false;
   const hasUnit = (keys: string[] = []): boolean => keys.some((key) => unit.has(KEY.exec(key)?.[1] ?? ""));
   switch (node.kind) {
     case "Aggregate":

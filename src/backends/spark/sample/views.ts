@@ -1,3 +1,4 @@
+import { UNIFORM } from "../../../estimate/constants.js";
 import type { SampledPartition } from "../../../estimate/uniform.js";
 import type { TableName } from "../../../model/statement.js";
 import { allColumns, type TableInfo } from "../../../model/table.js";
@@ -12,8 +13,6 @@ import type { SamplingUnits } from "./design.js";
 
 const STEPS = 10_000;
 const PROBED_ROWS = 100_000;
-const FEWEST_UNITS = 1000;
-const HEAVIEST_SHARE = 0.02;
 
 const hashOf = (columns: string[]): string =>
   `xxhash64(${columns.map((column) => `cast(${quoteIdentifier(column)} AS string)`).join(", ")})`;
@@ -56,7 +55,7 @@ export async function unitsAreEven(session: Session, units: SamplingUnits): Prom
       `SELECT count(*), max(n) / sum(n) FROM (SELECT count(*) AS n FROM (${first}) GROUP BY unit)`,
     );
     const [count, heaviest] = (rows[0] ?? []).map(Number);
-    if (!(Number(count) >= FEWEST_UNITS && Number(heaviest) <= HEAVIEST_SHARE)) return false;
+    if (!(Number(count) >= UNIFORM.minUnits && Number(heaviest) <= UNIFORM.maxUnitShare)) return false;
   }
   return true;
 }

@@ -1,0 +1,64 @@
+// The tuned constants of sampling and projection. Each group's comment gives its origin: derived, set on the tuning
+// jobs of `bench:accuracy`, or chosen by judgement, which means that no measurement of it is on record.
+
+/** Corrections to the file sizes that a stratified sample gives. Set on the tuning jobs. */
+export const COMPRESSION = {
+  fullSizeFactor: 0.93, // Production's ids are denser and its dictionaries fuller, so its files compress better.
+  relativeError: 0.17, // The part of a range that allows for compression which a sample cannot show.
+};
+
+/** Derived: with 5 units for each writer, a given writer gets no unit with probability e^-5, which is under 1%. */
+export const UNITS_PER_WRITER = 5;
+
+/** How large a stratified sample is. A unit is a row, or a group of rows that must stay whole. Chosen by judgement. */
+export const SAMPLE_SIZE = {
+  minUnits: 100, // The fewest units that are kept of a stratum, however few writers there are.
+  generousMultiples: [8, 4, 2], // These multiples of the fewest units are tried first, the largest first.
+  wantedShare: 0.04, // A multiple is taken only if the sample stays within this share of the rows.
+  uniformMultiple: 4, // With one rate for all strata, the largest stratum keeps this multiple of the fewest units.
+  floorRate: 0.02, // The lowest sampling rate, so that large strata show how well a large file compresses.
+  floorRows: 250_000, // On a large source, the lowest rate falls until it keeps only this many rows.
+  rowsPerGroup: 12, // The rows that are kept of each group, for a job that only counts or sums groups.
+  rowsPerJoinedGroup: 100, // More rows are kept of each group if a join may drop most of them.
+  maxShareInWholeGroups: 0.1, // If whole groups keep over this share of the rows, some rows of each group are tried.
+  wantedFiles: 2000, // Strata are left out, where that is allowed, until the trial writes no more files than this.
+  alwaysSampled: 8, // Up to this many of the largest strata are never left out.
+  largeSourceShare: 1 / 20, // A source under this share of the largest source's bytes is read whole.
+  boost: 8, // A sample that proves too small is drawn again, this many times as large.
+};
+
+/** How a stratified sample is extrapolated, and when it is distrusted. Chosen by judgement. */
+export const STRATIFIED = {
+  enoughRows: 20, // With this many sampled rows, a partition's own files are trusted to show its writers.
+  enoughRowsInAll: 200, // A sample that writes fewer rows than this to its sampled-down partitions is too small.
+  maxSparseShare: 1 / 4, // A sample is too small if over this share of its partitions have too few rows.
+  maxUnexpectedShare: 0.1, // The key was traced wrongly if over this share of the partitions match no stratum.
+  filledFileRows: 3, // A partition whose files average this many rows bounds the writers of every partition.
+  partialAggregateGrowth: 1.25, // Production's counts and sums have more digits than those over a few rows of a group.
+  addedFilesError: 0.5, // The relative error of the files that the occupancy estimate adds to those observed.
+  observedFilesError: 0.02, // The further relative error of the file count of a partition that the trial wrote.
+  imputedFilesError: 0.05, // The further relative error of the file count of a partition modelled on another.
+};
+
+/** How far a trial's task counts may lie from production's, as ratios. Chosen by judgement. */
+export const TASK_COUNT = {
+  minAgreement: 0.7, // Two mapper counts agree if the smaller is at least this share of the larger.
+  reducerError: 1.2, // The range of a reducer count that the engine derives from the bytes actually shuffled.
+  mapperError: 1.15, // The range of a mapper count that is calculated from file sizes, and not observed.
+};
+
+/** How a uniform sample, which has one rate for all rows, is drawn and extrapolated. Chosen by judgement. */
+export const UNIFORM = {
+  rates: [0.1, 0.03], // The first of these sampling rates that keeps at most `wantedBytes` is taken.
+  lowestRate: 0.01, // The sampling rate for input so large that none of `rates` will do.
+  wantedBytes: 2 ** 30,
+  boost: 4, // A sample that misses too many partitions is drawn again at this multiple of its rate.
+  largeSourceShare: 0.02, // A source under this share of the largest source's bytes is read whole.
+  minUnits: 1000, // A source is sampled by a key only if the key has at least this many values.
+  maxUnitShare: 0.02, // A source is sampled by a key only if no value has over this share of the rows.
+  minRows: 2000, // A statement whose sample writes fewer rows than this is run whole.
+  maxUnseenShare: 0.05, // The most partitions that a sample may be estimated to miss, as a share of those it wrote.
+  enoughRows: 8, // With this many sampled rows, a partition's own files are trusted to show its writers.
+  bytesError: 1.3, // The range of a file's size, as a ratio, before sampling error is added.
+  shuffleError: 1.25, // The range of the number of writers after a shuffle, as a ratio.
+};
