@@ -62,7 +62,7 @@ function rounded(rate: number): number {
   return Math.min(1, 2 ** (Math.ceil(3 * Math.log2(rate)) / 3));
 }
 
-/** A systematic sample of the strata: the largest few, and every nth by rank. n grows until the files are few enough. */
+/** A systematic sample of strata: the largest few, and every nth by rank. n grows until the files are few enough. */
 function spreadOverRanks(strata: Stratum[], writers: number): Stratum[] {
   const filesOf = (chosen: Stratum[]): number => total(chosen.map(({ units }) => Math.min(units, writers)));
   const { wantedFiles, alwaysSampled } = SAMPLE_SIZE;

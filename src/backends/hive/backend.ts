@@ -19,7 +19,7 @@ export function hiveBackend(cluster: Cluster): Backend {
       const samplings = options.changesRows ? undefined : await designSamples(programs, variant, options);
       return new HiveMethod({ ...options, store, samplings });
     },
-    // A miniature can leave keys out, and so stay within the budget. It can also allow for mappers that a queue lacks.
+    // A miniature may leave partition keys out to fit the file budget, and may correct for a queue's mapper count.
     sampleMayHelp: (error) =>
       error instanceof MapperMismatch || (error instanceof TooManyFiles && !error.summary?.coverage.length),
     proposeFixes: hiveFixes,
@@ -27,7 +27,7 @@ export function hiveBackend(cluster: Cluster): Backend {
   };
 }
 
-/** The miniatures for a script of several writes are settled before it starts. */
+/** For a script with several writes, designs all samples up front, since one write may read another's output. */
 async function designSamples(
   programs: Program[],
   { schema, allow }: Variant,

@@ -8,8 +8,9 @@ import { type WriterStage, writerShape, writerStages } from "./plan/writers.js";
 const AUTOGATHER = "hive.stats.column.autogather";
 
 /**
- * Column statistics of an output cost a stage, and matter only to a statement that reads it. But Hive may fold that
- * stage's shuffle into the job's own, which changes the writers, and then it has to stay.
+ * Turns off the gathering of column statistics, which costs a stage, if no later statement reads the output. It stays
+ * on where Hive folds that stage's shuffle into the job's own, since the writers would then change. `wholeWrite`
+ * applies to all statements that the write needs, and `statement` only to the job's own.
  */
 export async function withoutIdleStatistics(
   { session, targets, isReadLater }: WriteStep,
@@ -25,6 +26,6 @@ export async function withoutIdleStatistics(
   const vectorizedIn = (plan: HivePlan): number => stagesIn(plan).filter(({ task }) => task.isVectorized).length;
   const without = await withSettings(session, settings, off, () => explain(session, sql));
   if (writersIn(without) !== writersIn(production)) return {};
-  // Gathering keeps Hive 3's writers from being vectorized, and its vectorized code has bugs that production never meets.
+  // Without gathering, Hive 3 may vectorize the writers, and hit bugs that production's row-by-row plan avoids.
   return { wholeWrite: off, statement: vectorizedIn(without) > vectorizedIn(production) ? ROW_BY_ROW : {} };
 }

@@ -1,4 +1,4 @@
-// What Hive itself says that a statement would write.
+// The guard's second check on Hive: EXPLAIN AUTHORIZATION lists what a statement would write.
 
 import { z } from "zod";
 import { DeniedError, type SqlSession } from "../../cluster/session.js";
@@ -12,16 +12,16 @@ const Authorization = z.object({
   AUTHORIZATION_FAILURES: z.string().or(z.array(z.string())).optional(),
 });
 
-/** Undefined if Hive did not say. */
+/** Undefined if the reply has no list of outputs. */
 async function authorizationOf(session: SqlSession, text: string): Promise<z.infer<typeof Authorization> | undefined> {
   const { rows } = await session.run(`EXPLAIN FORMATTED AUTHORIZATION ${text}`);
   return Authorization.safeParse(JSON.parse(rows.map(([cell]) => cell).join("") || "{}")).data;
 }
 
-/** Where Hive puts the rows that a query returns: in the session's directory, or in Hive 4's cache of results. */
+/** Matches the directory for a query's result rows: one of the session's own, or one in Hive 4's result cache. */
 const RESULT_DIRECTORY = /\/(?:-mr-\d+|results-[\da-f-]{36}\/[\da-f-]{36})$/;
 
-/** Forms that Hive handles in the session, or that only look. It has no plan for them. */
+/** Statements that only change the session or read metadata. Hive has no query plan to explain for them. */
 const UNPLANNED: Statement["form"][] = ["set", "use", "resource", "inspect"];
 
 export const whyUnsafeOnHive: Dialect["whyUnsafe"] = async (session, { text, form }, { tables, database, scratch }) => {
@@ -41,7 +41,7 @@ export const whyUnsafeOnHive: Dialect["whyUnsafe"] = async (session, { text, for
   return undefined;
 };
 
-/** Explaining a plain CREATE TABLE touches nothing. */
+/** Asks the authorizer whether the account may create this table. The EXPLAIN creates nothing. */
 export async function mayCreate(session: SqlSession, table: TableName): Promise<boolean> {
   const create = `CREATE EXTERNAL TABLE ${quoteTable(table)} (n int)`;
   const reply = await authorizationOf(session, create).catch((error: unknown) => {

@@ -40,7 +40,7 @@ function columnsIn(rows: Row[]): Column[] {
   return rows.filter(([name]) => name && !name.startsWith("# ")).map(([name, type]) => ({ name, type: type.trim() }));
 }
 
-/** A labelled row, and the unlabelled rows that continue it. */
+/** The row whose first cell matches `label`, and the rows after it whose first cell is empty. */
 function block(rows: Row[], label: RegExp): Row[] {
   const start = rows.findIndex((row) => label.test(row[0]));
   const end = rows.findIndex((row, index) => index > start && row[0] !== "");
@@ -49,18 +49,18 @@ function block(rows: Row[], label: RegExp): Row[] {
 
 function parameters(rows: Row[], label: RegExp): Record<string, string> {
   const pairs = block(rows, label).filter(([, key]) => key.trim());
-  // Values are padded with spaces, so a delimiter that is itself a space shows as nothing.
+  // Hive pads values with spaces, so an empty delimiter is taken to have been a space.
   const textOf = ([, key, value]: Row): string => value.trimEnd() || (/delim|separator/.test(key) ? " " : "");
   return Object.fromEntries(pairs.map((row) => [row[1].trim(), unquoteString(`'${textOf(row)}'`)]));
 }
 
-/** A tab in the query spills into the next cell. */
+/** A view's SQL. Hive cuts each line into cells at tabs, so text after a tab is joined back from the next cell. */
 function expandedQuery(rows: Row[]): string {
   const lines = block(rows, /^(?:View Expanded Text|Expanded Query):/);
   return lines.map(([, text, spill]) => `${text} ${spill}`.trimEnd()).join("\n");
 }
 
-/** The plan of a query names them all at once, where DESCRIBE would take a statement for each. */
+/** Partition directories, read from one query plan, since DESCRIBE would take a statement for each partition. */
 export async function partitionLocations(
   session: SqlSession,
   table: TableInfo,

@@ -18,10 +18,10 @@ import { asOwnQuery, OWN_QUERY } from "./own-query.js";
 import { executionEngine } from "./tasks/index.js";
 import { permitted, sentAs } from "./whitelist.js";
 
-/** Only servers that know `external.table.purge` have this setting. */
+/** Only servers that obey the table property `external.table.purge` have this setting, so it identifies them. */
 const PURGE_SWITCH = "hive.external.table.purge.default";
 
-/** Hive lists a setting of Tez or Hadoop only once something has set it. */
+/** The defaults of Tez and Hadoop settings, which `SET -v` lists only after something has set them. */
 const DEFAULTS: Settings = {
   "tez.grouping.min-size": "52428800",
   "tez.grouping.max-size": "1073741824",
@@ -32,7 +32,7 @@ const DEFAULTS: Settings = {
   "mapreduce.input.fileinputformat.split.maxsize": "256000000",
 };
 
-/** Hive would load every partition, or list its files, for figures that an audit does not use. */
+/** Stops Hive from loading every partition, or listing its files, to compute statistics that an audit never uses. */
 const NO_STATISTICS = {
   "hive.describe.partitionedtable.ignore.stats": true,
   "hive.stats.estimate": false,
@@ -59,7 +59,7 @@ export const hiveDialect: Dialect = {
   knowsUnlisted: () => false,
   queueSettings: ["tez.queue.name", "mapreduce.job.queuename"],
   requireUsable(server) {
-    // Found out here, since it breaks Hive's own inserts before any row is fetched.
+    // This setting breaks Hive's own inserts, so the server is refused before any job runs.
     if (isOn(server, SERIALIZED_ROWS)) throw serializedRows();
   },
   isFixedAtLaunch: () => false,
@@ -67,10 +67,10 @@ export const hiveDialect: Dialect = {
   quickMetadata: (server) => permitted(server, NO_STATISTICS),
 
   readTable: async (_, name, rows) => parseHiveDescription(name, rows),
-  // Hive 4 names a second directory, for managed tables.
+  // The third cell is the database's directory. Hive 4 adds a fourth, the directory for managed tables.
   readDatabaseLocations: ([row = []]) => row.slice(2, 4).flatMap((cell) => (cell?.includes("/") ? cell : [])),
   tableNameColumn: 0,
-  // Hive 4 puts managed tables under a warehouse directory that the database does not name, and Hive 3 external ones.
+  // Hive 4's managed tables, and Hive 3's external ones, may lie under a warehouse root that DESCRIBE omits.
   unlistedLocations: (database, [own], server) =>
     ["dir", "external.dir"]
       .flatMap((key) => server[`hive.metastore.warehouse.${key}`] || [])
@@ -108,7 +108,7 @@ function whyForeign({ clients, sessions }: Pick<Program, "clients" | "sessions">
   return undefined;
 }
 
-/** Hive 3 keeps an external table's files whatever its properties say. Hive 4 obeys one, which a job may have unset. */
+/** A plain DROP keeps an external table's files, so it is first made managed (Hive 3) or purgeable (Hive 4). */
 function dropWithFiles(table: TableInfo, server: Settings): string[] {
   const [key, value] = PURGE_SWITCH in server ? ["external.table.purge", "true"] : ["EXTERNAL", "false"];
   const keepsFiles =

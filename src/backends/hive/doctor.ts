@@ -1,4 +1,4 @@
-// Whether the account could write outside the scratch database. It asks, and never tries.
+// The checks that `writegate doctor` makes on Hive.
 import { SignInError, Unreachable } from "../../cluster/failures.js";
 import { StatementError } from "../../cluster/session.js";
 import { whitelistAdvice } from "../../cluster/thrift/refusals.js";
@@ -35,7 +35,7 @@ export async function examineRights(account: AccountProbe): Promise<DoctorVerdic
     ...(grants ? [] : ["rights on single tables"]),
     ...(databases.length > MOST_DATABASES ? [`databases after the first ${MOST_DATABASES}`] : []),
   ];
-  // Each further call to a WebHDFS that is down would take a whole time limit.
+  // Once WebHDFS is found to be down it is not asked again, since each call would wait for the full timeout.
   let isAnswering = true;
   for (const database of databases.slice(0, MOST_DATABASES)) {
     const isOpenToAll = isSqlStandard && database === "default";
@@ -61,7 +61,10 @@ export async function examineRights(account: AccountProbe): Promise<DoctorVerdic
   return { status: "ok", detail };
 }
 
-/** Undefined if the authorizer does not show grants. An INSERT is never explained: compiling one makes a directory. */
+/**
+ * Lists the grants that let the user write outside scratch. Undefined if the authorizer does not show grants.
+ * Explaining an INSERT would be more direct, but compiling one creates a staging directory in the target.
+ */
 async function grantsToWrite(session: Session, user: string, scratch: string): Promise<string[] | undefined> {
   const rows = async (statement: string): Promise<string[][]> =>
     (await session.run(statement)).rows.map((row) => row.map((cell) => cell?.trim() ?? ""));
@@ -96,7 +99,7 @@ const NEEDED = [
   "mapreduce.job.reduces",
 ];
 
-/** Whether a session may change what a trial has to. */
+/** Checks that the server lets a session change the settings that a trial needs. */
 export function examineSettings(settings: Settings): DoctorVerdict {
   const missing = NEEDED.filter((key) => key in settings && !maySet(settings, key));
   if (missing.length > 0)

@@ -20,7 +20,7 @@ import { permitted } from "./whitelist.js";
 
 const PARTITIONS_PER_TASK = "hive.exec.max.dynamic.partitions.pernode";
 
-/** Stops a write in time: a task writes one file for each partition, so Hive's limit on those bounds the files. */
+/** A task writes one file per partition, so lowering Hive's limit on partitions per task enforces the file budget. */
 export class HiveFileBudget extends FileBudget {
   async spend(step: WriteStep, sql: string, writers: number, settings: Settings, count: Count): Promise<Execution> {
     const affordable = Math.floor(this.left / Math.max(1, writers));
@@ -37,25 +37,26 @@ export class HiveFileBudget extends FileBudget {
   }
 }
 
-// Counts the files of a write that is past the budget. Its rows go to a table with no partitions, where each writer
-// leaves one file. A partition would get a file from each of those that hold one of its rows.
-
 type CountContext = Pick<MethodOptions, "cluster" | "allow" | "counts"> & {
   settings: Settings;
-  /** Those of `sql`, with production's merges. */
+  /** The statement's writing stages, with `merges` set as in production's query plan. */
   stages: WriterStage[];
   writers: number;
-  /** Production's rows for each of the trial's, in a partition. */
+  /** The inverse of the sampling rate for the partition with these key values. */
   scaleOf?: (values: string[]) => number;
 };
 
-/** More writers than this are not started for a count. */
+/** A count is not attempted if it would start more tasks than this. */
 const MOST_WRITERS = 2000;
-/** Fewer reducers write no more files, and these are enough to break `files-per-partition`. */
+/** Replaces a reducer count above MOST_WRITERS. It gives a lower bound that can still break `files-per-partition`. */
 const FEWER_REDUCERS = 128;
 const PARTITIONED = /\bPARTITIONED\s+BY\s*\(([^)]*)\)/i;
 
-/** Undefined if it cannot be counted. */
+/**
+ * Counts the files of a write that is over the budget, without creating them. The rows go to an unpartitioned table,
+ * where each writer leaves one file, and a partition counts one file for each of those that holds a row of it.
+ * Undefined if the statement cannot be counted in this way.
+ */
 export async function countHiveFiles(
   step: WriteStep,
   sql: string,
@@ -90,7 +91,7 @@ async function count(
   const flat = step.newName("census");
   const write = await flatWrite(step, parts, flat, context);
   const flatStages = writerStages(await explain(session, write), { twin: flat });
-  // A merge, buckets or a shuffle by partition would change the writers. Each partition still gets a file.
+  // With a merge, buckets or a shuffle by partition, the real writers differ, so each partition counts as one file.
   const isBucketed = !!parts.twin?.buckets || /\bCLUSTERED\s+BY\b/i.test(parts.create ?? "");
   const hasSameWriters =
     !isBucketed && !stages.some(({ merges }) => merges) && writerShape(flatStages) === writerShape(stages);
@@ -109,13 +110,13 @@ async function count(
     ${dynamic.length > 0 ? `GROUP BY ${dynamic.join(", ")}` : ""} LIMIT ${MOST_COUNTED}`;
   return asOwnQuery(session, settings, { "mapreduce.job.reduces": 1 }, async () => {
     const { rows } = await session.run(query);
-    // If the list was cut short, its partitions are given the bytes of the others too, and so only seem larger.
+    // If LIMIT cut the list, the listed partitions share all the bytes. Their files can then only seem larger.
     const bytesPerRow = bytes / rows.reduce((sum, [, count]) => sum + Number(count), 0);
     return bytes > 0 ? partitionsCounted(rows, keys, (partition) => bytesPerRow * scaleOf(partition)) : [];
   });
 }
 
-/** The statement that writes the same rows to `flat`. */
+/** Returns a statement that writes the same rows to the unpartitioned table `flat`. For an INSERT, creates `flat`. */
 async function flatWrite(step: WriteStep, parts: SplitInsert, flat: TableName, context: CountContext): Promise<string> {
   const { session, targets } = step;
   const { cluster, allow } = context;

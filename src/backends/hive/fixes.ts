@@ -43,7 +43,7 @@ function fewerReducers(subject: FixSubject): Candidate | undefined {
   if (!subject.writing.hasShuffle) return undefined;
   const count = neededBy(subject);
   const summary = `Write with ${counted(count, "reducer")}. Every stage of the statement gets that many, so it may run longer.`;
-  // Hive lists this setting under its newer name, and an authorizer allows only the older.
+  // Hive lists the reducer count under its newer name, but the default whitelist allows setting only the older name.
   const previous = { "mapred.reduce.tasks": subject.writing.settings["mapreduce.job.reduces"] ?? "-1" };
   return { summary, edits: [], settings: { "mapred.reduce.tasks": count }, previous };
 }

@@ -10,13 +10,13 @@ import { tez } from "./tasks/tez.js";
 export const MERGE_TRIGGER = "hive.merge.smallfiles.avgsize";
 const MERGE_SWITCHES = ["mapfiles", "mapredfiles", "tezfiles", "sparkfiles"].map((name) => `hive.merge.${name}`);
 
-/** The one switch that merges a statement's files. The others do nothing for it. */
+/** The one `hive.merge.*` switch that applies to a statement, which depends on the engine and on its last stage. */
 export function mergeSwitchOf(settings: Settings, hasShuffle: boolean): string {
   if (executionEngine(settings) === tez) return "hive.merge.tezfiles";
   return hasShuffle ? "hive.merge.mapredfiles" : "hive.merge.mapfiles";
 }
 
-/** What the rules need to tell why small files were not merged. `setByJob` are the keys that the job has set. */
+/** Evidence for why small files were not merged: the merge's size threshold, or a wrong switch that the job set. */
 export function mergeEvidence(
   stages: WriterStage[],
   hasShuffle: boolean,
@@ -42,8 +42,8 @@ export function mergeSettings(settings: Settings, outputFormat: string): MergeSe
 }
 
 /**
- * What Hive's merge would leave of one partition's files. It is worked out rather than run, because a sample's files
- * always fall under the trigger. `rewritten` gives the size of one file that holds the rows of so many bytes.
+ * Models Hive's merge of one partition's small files. The merge is calculated on projected sizes and never run, since a
+ * sample's files are always small enough to trigger it, even where production's are not.
  */
 export function mergeModel(merge: MergeSettings): NonNullable<StratifiedSample["merge"]> {
   return (sizes, rewritten) => {

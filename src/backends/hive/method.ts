@@ -27,11 +27,11 @@ import { permitted, refusedAmong } from "./whitelist.js";
 
 type HiveMethodOptions = MethodOptions & {
   store: MiniatureStore;
-  /** For a script whose statements read each other's output, these are settled before it starts. */
+  /** Set if the samples were designed before the script started. A statement with no entry is run whole. */
   samplings?: Map<Statement, WriteSampling>;
 };
 
-/** A whole run got the mappers that this queue has room for, and production's queue would give others. */
+/** Thrown when a whole run's mapper count is far from production's, and the server refuses the settings to fix it. */
 export class MapperMismatch extends CheckError {
   constructor(refused: string[]) {
     const cause = "A whole run cannot be given production's mappers in this queue.";
@@ -78,7 +78,7 @@ export class HiveMethod implements Method {
     const run: WriteStep["run"] = (text) =>
       withSettings(step.session, jobSettings, permitted(jobSettings, saving.statement ?? {}), () => step.run(text));
     const results = await withSettings(step.session, jobSettings, permitted(jobSettings, overrides), (applied) => {
-      // Production's mappers are worked out from its queue's settings, even where the server refuses them.
+      // The calculation of production's mappers uses its queue's settings, even those that the server refused to set.
       const settings = withOverrides(applied, queue);
       return sampling
         ? this.sampler.write({ ...step, run }, sampling, plan, settings)

@@ -1,4 +1,4 @@
-// writegate's own queries on Hive, which run alike whatever the job has set.
+// Settings for writegate's own queries on Hive, so that they behave the same whatever the job has set.
 import { DeniedError, StatementError } from "../../cluster/session.js";
 import { isOn, type Overrides, type Settings } from "../../model/settings.js";
 import type { Session } from "../live/dialect.js";
@@ -28,8 +28,8 @@ export const OWN_QUERY: Overrides = {
 };
 
 /**
- * Hive's vectorized code breaks on some types and joins, which the job itself need not have. So `work` is done once more
- * row by row if it breaks while running, and must be safe to repeat.
+ * Runs `work` under those settings. Hive's vectorized code fails on some types and joins, so after a failure at run
+ * time, `work` is run once more without vectorization. It must therefore be safe to repeat.
  */
 export function asOwnQuery<Result>(
   session: Session,

@@ -2,7 +2,7 @@
 import { WHITELIST } from "../../cluster/thrift/refusals.js";
 import type { Overrides, Settings } from "../../model/settings.js";
 
-/** Hadoop treats both names as one setting, and Hive's default whitelist has only the old one. */
+/** The name to SET a key by. Hadoop treats both names as one, but Hive's default whitelist has only the older. */
 export const sentAs = (key: string): string => (key === "mapreduce.job.reduces" ? "mapred.reduce.tasks" : key);
 
 export function maySet(settings: Settings, key: string): boolean {
@@ -12,18 +12,18 @@ export function maySet(settings: Settings, key: string): boolean {
   try {
     return new RegExp(`^(?:${settings[WHITELIST]})$`).test(sentAs(key));
   } catch {
-    // Java's patterns can say more than JavaScript's. The server then has the last word.
+    // The whitelist is a Java pattern that JavaScript cannot read, so the SET is sent and the server decides.
     return true;
   }
 }
 
-/** The keys that would have to change, and may not. */
+/** The keys of `overrides` whose value would change, and that the server does not let a session set. */
 export function refusedAmong(settings: Settings, overrides: Overrides): string[] {
   const isChange = (key: string): boolean => key in settings && settings[key] !== String(overrides[key]);
   return Object.keys(overrides).filter((key) => isChange(key) && !maySet(settings, key));
 }
 
-/** For overrides that help, and that no result rests on. */
+/** Leaves out the overrides that the server would refuse. Use it only for settings that are optional. */
 export function permitted(settings: Settings, overrides: Overrides): Overrides {
   const refused = refusedAmong(settings, overrides);
   return Object.fromEntries(Object.entries(overrides).filter(([key]) => !refused.includes(key)));

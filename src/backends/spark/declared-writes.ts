@@ -1,8 +1,8 @@
-// What Spark itself says that a statement would write.
+// The guard's second check on Spark: the parsed plan shows what a statement would write.
 import { writesRows } from "../../model/statement.js";
 import type { Dialect } from "../live/dialect.js";
 
-/** In the tree that Spark has parsed, a change's target is its first relation, and a new table is an identifier. */
+/** Finds targets in a parsed plan: an INSERT's table, the first table of a MERGE, UPDATE or DELETE, or a new one. */
 const TARGETS = [
   /'InsertIntoStatement 'UnresolvedRelation \[(.*?)\]/g,
   /'(?:MergeIntoTable|UpdateTable|DeleteFromTable) [\s\S]*?'UnresolvedRelation \[(.*?)\]/g,
@@ -11,7 +11,6 @@ const TARGETS = [
 
 const DIRECTORY = /'InsertIntoDir \w+, Storage\(Location: ([^,)]*)/g;
 
-/** Spark has no EXPLAIN AUTHORIZATION, so the targets are read from the tree that it has parsed. */
 export const whyUnsafeOnSpark: Dialect["whyUnsafe"] = async (session, statement, { tables, scratch }) => {
   if (!writesRows(statement) && statement.form !== "select") return undefined;
   const plan = (await session.run(`EXPLAIN EXTENDED ${statement.text}`)).rows[0]?.[0] ?? "";

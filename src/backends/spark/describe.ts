@@ -13,21 +13,21 @@ const SUFFIXES: Record<string, string> = {
   hours: "hour",
 };
 
-/** From DESCRIBE FORMATTED and SHOW TBLPROPERTIES. Only the second shows a value that holds a comma as it is. */
+/** Reads DESCRIBE FORMATTED. Properties come from SHOW TBLPROPERTIES, since DESCRIBE garbles values with commas. */
 export function parseSparkDescription(name: TableName, description: Cell[][], propertyRows: Cell[][]): TableInfo {
   const rows = description.map(([label, value]): Row => [label?.trim() ?? "", value ?? ""]);
   const details = rows.slice(rows.findIndex(([label]) => label.startsWith("# Detailed")));
   const field = (label: string): string => details.find((row) => row[0] === label)?.[1].trim() ?? "";
   const names = (label: string): string[] => [...field(label).matchAll(/`(.*?)`/g)].map(([, column = ""]) => column);
   const provider = field("Provider").toLowerCase().replace("org.apache.", "");
-  // Hudi adds these columns by itself.
+  // Hudi adds its `_hoodie_` columns to every table, so a twin must not declare them.
   const order = section(rows, 0)
     .filter(([column]) => !column.startsWith("_hoodie_"))
     .map(([column, type]): Column => ({ name: column.toLowerCase(), type }));
   const after = (heading: string): Row[] =>
     section(rows, rows.findLastIndex(([label]) => label === heading) + 1 || rows.length);
   const isClustered = rows.some(([label]) => label === "# Clustering Information");
-  // Spark lists plain columns under one heading, and a partitioning with any transform under another.
+  // Spark lists plain partition columns under "# col_name", but under "# Partitioning" if any has a transform.
   const keys = [
     ...(isClustered ? [] : after("# col_name")).map(([key]) => key),
     ...after("# Partitioning").flatMap(([label, expression]) => (/^Part \d/.test(label) ? expression : [])),
@@ -63,7 +63,7 @@ function section(rows: Row[], start: number): Row[] {
   return rows.slice(start, end < 0 ? undefined : end);
 }
 
-/** With the name that Iceberg gives it. */
+/** Gives a partition transform the field name that Iceberg uses, such as `ts_day` for `days(ts)`. */
 function transformOf(expression: string): Transform {
   const [, kind, column] = /^(\w+)\((?:\d+, )?(.+?)(?:, \d+)?\)$/.exec(expression) ?? [];
   return { name: kind ? `${column}_${SUFFIXES[kind] ?? kind}` : expression, expression };

@@ -31,7 +31,7 @@ export const sparkDialect: Dialect = {
   },
 
   async readSettings(session) {
-    // The first has Spark SQL's own keys with their defaults, and the second all else that has been set.
+    // `SET -v` lists Spark SQL's own keys with their defaults, and `SET` adds every other key that has been set.
     const rows = [...(await session.run("SET -v")).rows, ...(await session.run("SET")).rows];
     const known = rows.filter(([, value]) => !/^<(?:undefined|value of .*)>$/.test(value ?? ""));
     return Object.fromEntries(known.map(([key, value]) => [key, value]));
@@ -58,7 +58,7 @@ export const sparkDialect: Dialect = {
   unlistedLocations: () => [],
   otherCatalogues: (server) =>
     Object.keys(server).flatMap((key) => /^spark\.sql\.catalog\.(?!spark_catalog$)(\w+)$/.exec(key)?.[1] ?? []),
-  // Spark's own catalogue lists an Iceberg table as if it were Hive's, and cannot read it.
+  // Spark's session catalogue lists such an Iceberg table as a Hive table, and cannot read it.
   needsOwnCatalogue: ({ dataSource, properties }) =>
     dataSource?.provider === "hive" && /^iceberg$/i.test(properties.table_type ?? ""),
 
@@ -92,12 +92,12 @@ function rewriteStatements({ table: { name, buckets }, keys, where, spread, task
   const from = (source: string): string =>
     `INSERT OVERWRITE TABLE ${quoteTable(name)}\nSELECT /*+ REPARTITION(${buckets && !keys ? 1 : tasks}${byKeys}) */ * FROM ${source}${where}`;
   if (keys) return [from(quoteTable(name))];
-  // Spark overwrites a table that it reads only by partition.
+  // Spark refuses to overwrite an unpartitioned table that it is reading, so the rows go through a copy.
   const copy = quoteTable(`${name}_rewrite_${version}`);
   return [
     `CREATE TABLE ${copy} USING parquet AS SELECT * FROM ${quoteTable(name)}`,
     from(copy),
-    // A client may go on after a failed overwrite, and the copy then has the only rows.
+    // The DROP is left to the user: if the overwrite failed and the client went on, only the copy has the rows.
     `-- Once both have the same rows: DROP TABLE ${copy}`,
   ];
 }

@@ -13,7 +13,7 @@ import { formatNamed, formatOf } from "./formats/index.js";
 import type { WriteAnalysis } from "./plan/analysis.js";
 import { nodesIn } from "./plan/plan.js";
 
-/** Leaves room for the error of `approx_count_distinct`. */
+/** Allows for the error of `approx_count_distinct`. The value was chosen by judgement. */
 const MARGIN = 1.25;
 const TASK_COUNTS = [
   "spark.sql.shuffle.partitions",
@@ -46,15 +46,15 @@ export async function runWithinBudget(step: WriteStep, sql: string, context: Bud
 }
 
 /**
- * A cheap upper bound, since it reads only the keys. A shuffle of so few columns gets fewer tasks than the statement's
- * would, so each of `shuffleTasks` is taken to reach each partition.
+ * A cheap upper bound on the files, from a query that reads only the partition keys. That query shuffles less than the
+ * statement and so has fewer tasks. Each of `shuffleTasks` is therefore assumed to write to every partition.
  */
 async function mostFiles(session: Session, parts: SplitInsert, layout: Layout, shuffleTasks: number): Promise<number> {
   const distinct = (columns: string[]): string => `approx_count_distinct(xxhash64(${columns.join(", ")}))`;
   const keys = keyNames(layout);
   const query = `SELECT count(*), ${distinct(["0", ...keys])}, ${distinct(["task", ...keys])} FROM ${tagged(parts, layout)}`;
   const result = await session.run(query).catch((error: unknown) => {
-    // The statement's own run then says what is wrong with it.
+    // A compile error is ignored here, since running the job's own statement reports it more clearly.
     if (!(error instanceof StatementError && error.phase === "compile")) throw error;
   });
   const [rows = 0, partitions = 0, pairs = 0] = result?.rows[0]?.map(Number) ?? [];
@@ -62,7 +62,7 @@ async function mostFiles(session: Session, parts: SplitInsert, layout: Layout, s
   return Math.min(rows, opened + rows / (layout.rowsPerFile ?? Infinity));
 }
 
-/** Gives each partition's files, bytes and values. */
+/** A query with a row for each partition: its number of files, its bytes and its key values. */
 function filesQuery(parts: SplitInsert, layout: Layout): string {
   const keys = keyNames(layout);
   const files = layout.rowsPerFile ? `ceil(count(*) / ${layout.rowsPerFile})` : "1";
@@ -74,7 +74,7 @@ function filesQuery(parts: SplitInsert, layout: Layout): string {
 
 const keyNames = ({ keys }: Layout): string[] => keys.map((_, index) => `key${index}`);
 
-/** Each row's task, size and partition. Its size as text is about the most that any format would store. */
+/** A subquery that gives each row's task, partition and size as text, which is about the most a format would store. */
 function tagged({ before, after, columns }: SplitInsert, { keys, shufflesRows }: Layout): string {
   const query = /^(?:WITH|VALUES|\()/i.test(after) ? `${before} SELECT * FROM (${after}\n) own` : `${before} ${after}`;
   const renamed = columns ? `(${columns.map(({ name }) => quoteIdentifier(name)).join(", ")})` : "";
@@ -96,12 +96,11 @@ function mostTasks({ query, bytes, hasShuffle }: WriteAnalysis, settings: Settin
   return Math.max(scanTasks, ...asked, ...configured);
 }
 
-// How a write on Spark parts its rows into files. A CTAS has no table yet, so its text is read.
-
-/** `value` is SQL. */
+/** A partition column or transform. `value` is the SQL that computes it. */
 type Key = { name: string; value: string };
 type Layout = { keys: Key[]; isDynamic: boolean; shufflesRows: boolean; rowsPerFile?: number };
 
+/** How a write divides its rows into files. CREATE TABLE AS SELECT has no twin yet, so its text is read instead. */
 function layoutOf({ statement }: WriteStep, { twin, create = "", fixed }: SplitInsert, settings: Settings): Layout {
   const declared = /\bPARTITIONED\s+BY\s*\(((?:[^()]|\([^()]*\))*)\)/i
     .exec(create)?.[1]
@@ -131,7 +130,7 @@ function layoutOf({ statement }: WriteStep, { twin, create = "", fixed }: SplitI
   };
 }
 
-/** SQL with about as many values as a partition column or transform. Leaving one out only lowers the count. */
+/** SQL with about as many values as a partition column or transform. Omitting an unknown one only lowers a count. */
 function keyValue(expression: string): string | undefined {
   const [, kind = "", list = ""] = /^(\w+)\s*\((.*)\)$/s.exec(expression) ?? [];
   if (!kind) return quoteIdentifier(expression.replaceAll("`", ""));

@@ -4,12 +4,12 @@ import { CheckError } from "../../errors.js";
 import { byPath, type DataFile, type Directory, directoriesAmong, type FileSystem } from "../../model/files.js";
 import { quoteString } from "../../sql/quote.js";
 
-/** Lists through Spark's own Hadoop client, so it reaches whatever Spark does. Spark shows no file of zero bytes. */
+/** Lists files through Spark SQL, so it reaches every file system that Spark does. Spark omits empty files. */
 export class SparkFiles implements FileSystem {
   private readonly oneAtATime = pLimit(1);
   private session?: Promise<SqlSession>;
 
-  /** The session is its own, and is sent nothing but the two statements below. */
+  /** `open` gives a session for listing alone, which is sent only the two statements in `list`. */
   constructor(private readonly open: () => Promise<SqlSession>) {}
 
   list(location: string): Promise<DataFile[] | undefined> {

@@ -8,7 +8,7 @@ import { ADVISORY_SIZE, PARALLELISM_FIRST } from "./tasks.js";
 const LAYOUT_HINT = /\b(?:REPARTITION\w*|REBALANCE|COALESCE)\b\s*(?:\([^)]*\))?/i;
 
 export function sparkFixes(subject: FixSubject): Candidate[] {
-  // A hint reaches one branch of a union, and DISTRIBUTE BY all of them. The salt's hash function is Hive's alone.
+  // A hint would reach only one branch of a UNION, so DISTRIBUTE BY is offered there. Its salt needs a Hive function.
   const forUnion = subject.query.hint ? undefined : distribute(subject, false);
   return [rebalance(subject), repartition(subject), forUnion, advisorySize(subject)].flatMap((fix) => fix ?? []);
 }
@@ -18,7 +18,7 @@ const hintCost = ({ writing, query }: FixSubject): string =>
     ? "It replaces the old hint's shuffle, and adds no stage."
     : shuffleCost(writing, query);
 
-/** Each partition gets as many writers as its bytes need, so a hot key needs no salt. */
+/** REBALANCE gives each partition as many writers as its bytes need, so even a very large one needs no salt. */
 function rebalance(subject: FixSubject): Candidate | undefined {
   const { names, aliases } = selectedKeys(subject);
   const edits = hinted(subject, `REBALANCE${names.length > 0 ? `(${names.join(", ")})` : ""}`);
@@ -36,7 +36,7 @@ function repartition(subject: FixSubject): Candidate | undefined {
   return edits && { summary: `Send ${what}. ${hintCost(subject)}`, edits: [...aliases, ...edits], settings: {} };
 }
 
-/** A shuffle's bytes are about twice those of the files that come of them. */
+/** The advisory size is twice the target file size, since shuffled data is about twice as large as its files. */
 function advisorySize({ writing, limits }: FixSubject): Candidate | undefined {
   if (!writing.hasShuffle) return undefined;
   const bytes = Math.max(2 * limits.targetFileSize, numberOf(writing.settings, ADVISORY_SIZE));
@@ -45,7 +45,7 @@ function advisorySize({ writing, limits }: FixSubject): Candidate | undefined {
   return { summary, edits: [], settings: { [ADVISORY_SIZE]: bytes, [PARALLELISM_FIRST]: false } };
 }
 
-/** Undefined where the hint would undo an order that the author asked for, or reach only one branch of a union. */
+/** Edits that add a hint. Undefined if it would undo the query's own ordering, or reach one branch of a UNION. */
 function hinted({ query: { hint, arrangesRows } }: FixSubject, text: string): Edit[] | undefined {
   if (!hint || arrangesRows) return undefined;
   const { start, end, text: old } = hint;

@@ -7,14 +7,14 @@ export const AT_LAUNCH = /^spark\.(?:executor|driver|dynamicAllocation|yarn|app|
 const PARALLELISM = "spark.default.parallelism";
 const [INSTANCES, CORES, MOST_CORES] = ["spark.executor.instances", "spark.executor.cores", "spark.cores.max"];
 const DYNAMIC = "spark.dynamicAllocation.enabled";
-/** They reach a job's files only through its default parallelism. */
+/** Launch settings that affect a job's files only through the default parallelism that they give it. */
 const SIZES_APPLICATION = nameList(
   `${PARALLELISM} ${INSTANCES} ${CORES} ${MOST_CORES} spark.master spark.dynamicAllocation.*`,
 );
 
 /**
- * The default parallelism that these launch settings give a Spark application, which a session can be given in their
- * place. `standsFor` are the keys that it accounts for. Undefined if they leave it open.
+ * The default parallelism that these launch settings would give a Spark application, which a trial's session can
+ * imitate. `standsFor` lists the launch settings that the number accounts for. Undefined if they do not determine it.
  */
 export function parallelismOf(launch: Settings, server: Settings): { cores: number; standsFor: string[] } | undefined {
   const count = (text = ""): number | undefined => (/^[1-9]\d*$/.test(text) ? Number(text) : undefined);

@@ -21,7 +21,7 @@ const GATHER_ADVICE = "Gather each partition's rows before the write, with a `RE
 const SERVER_CORES =
   "Spark sizes its tasks by its cores, and had this server's. If production has more, set `sample.slots`.";
 
-/** Runs each statement on Spark: whole, or on views that keep one share of its large sources. */
+/** Runs each statement on Spark, either whole or on views that sample its large sources at one rate. */
 export class SparkMethod implements Method {
   private readonly coverage: SampleCoverage[] = [];
   private readonly notes = new Set<string>();
@@ -74,7 +74,7 @@ export class SparkMethod implements Method {
     return { engine: "Spark", coverage: this.coverage, sampledShare, notes: [...this.notes] };
   }
 
-  /** Undefined if the statement is to be run whole. */
+  /** Chooses the columns to sample each source by. Undefined if the statement has to be run whole. */
   private async unitsOf(
     { session, statement, targets, isUsedLater }: WriteStep,
     { query, bytes }: WriteAnalysis,
@@ -122,7 +122,7 @@ export class SparkMethod implements Method {
   ): Promise<Map<Target, TargetWrite> | undefined> {
     const { cluster, attempt, mayResample } = this.options;
     const { session } = step;
-    // Rounded, so that base, head and fix see the same rows.
+    // The rate comes from a few fixed steps, so that the base, the head and a fix sample the same rows.
     const fitting = UNIFORM.rates.find((share) => share * analysis.bytes <= UNIFORM.wantedBytes);
     const rate = attempt.boost * (fitting ?? UNIFORM.lowestRate);
     const sql = await step.sql(await sampleViews(step, units, rate, cluster.scratch.marks));
@@ -138,7 +138,7 @@ export class SparkMethod implements Method {
     for (const [target, { twin, partitions: files }] of written) {
       const partitions = await withRowCounts(session, twin, files);
       const rows = total(partitions.flatMap((partition) => partition.rows));
-      // So few rows come out that a whole run costs little more than the scan that a sample needs too.
+      // Too few rows to extrapolate from. A whole run with so little output costs little more than the sample's scan.
       if (rows < UNIFORM.minRows && (mayResample || rows === 0)) throw new Resample(asWhole);
       if (mayResample && unseenPartitionShare(partitions) > UNIFORM.maxUnseenShare) {
         if (attempt.boost > 1)

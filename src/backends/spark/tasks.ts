@@ -6,14 +6,14 @@ export const PARALLELISM_FIRST = `${ADAPTIVE}.coalescePartitions.parallelismFirs
 export const BROADCAST_SIZE = "spark.sql.autoBroadcastJoinThreshold";
 const ICEBERG_SIZE = "spark.sql.iceberg.advisory-partition-size";
 
-/** Shows every column, and leaves out the subqueries that only speed a join up. */
+/** Makes EXPLAIN print every column, and leave out the subqueries that Spark adds only to speed up joins. */
 export const READABLE_PLAN: Overrides = {
   "spark.sql.debug.maxToStringFields": 10_000,
   "spark.sql.optimizer.dynamicPartitionPruning.enabled": false,
   "spark.sql.optimizer.runtime.bloomFilter.enabled": false,
 };
 
-/** Spark cuts its input, and coalesces a shuffle, into at least as many tasks as it has cores. */
+/** Settings that imitate this many cores, since Spark makes at least one scan or shuffle task for each core. */
 export function coreSettings(cores: number | undefined, settings: Settings): Overrides {
   if (!cores) return {};
   const wanted = {
@@ -26,7 +26,7 @@ export function coreSettings(cores: number | undefined, settings: Settings): Ove
   );
 }
 
-/** Adaptive execution decides by the bytes that are really shuffled, so its sizes shrink with the sample. */
+/** Scales adaptive execution's size thresholds by the sampling rate, since it decides by actual shuffled bytes. */
 export function scaledAdaptiveSizes(rate: number, settings: Settings, icebergBytes?: number): Overrides {
   const sizeOf = (key: string, fallback = 0): [string, number] => [key, numberOf(settings, key) || fallback];
   const sizes: [string, number][] = [
@@ -39,7 +39,7 @@ export function scaledAdaptiveSizes(rate: number, settings: Settings, icebergByt
   return Object.fromEntries(sizes.flatMap(([key, bytes]) => (bytes > 0 ? [[key, Math.ceil(bytes * rate)]] : [])));
 }
 
-/** The tasks that wrote these files. Each format has a task's number in a file's name. */
+/** Counts the tasks that wrote these files, by the task number that every format puts in a file's name. */
 export function countWriterTasks(paths: string[]): number {
   const taskOf = (path: string) => /(?:^|\/)(?:part-)?(\d{5})-[^/]*$|_(\d+)-\d+-\d+[^/]*$/.exec(path)?.slice(1).join();
   return new Set(paths.map(taskOf)).size;

@@ -11,7 +11,7 @@ function acidDirectory(path: string): AcidDirectory | undefined {
   return { kind, from, to: Number(last ?? first), statement, visibleAt: Number(visibleAt) };
 }
 
-/** A compaction or an overwrite leaves what it replaces in place until the cleaner comes. */
+/** Whether `later` supersedes `earlier`. Superseded directories stay on disk until Hive's cleaner removes them. */
 function replaces(later: AcidDirectory, earlier: AcidDirectory): boolean {
   if (later.from > earlier.from || later.to < earlier.to) return false;
   if (later.kind === "base")
@@ -20,10 +20,10 @@ function replaces(later: AcidDirectory, earlier: AcidDirectory): boolean {
   return earlier.kind !== "base" && (isWider || (later.statement === undefined && earlier.statement !== undefined));
 }
 
-/** The files that a reader opens, of those in one partition of a transactional table. */
+/** Of all files in one partition of a transactional table, the ones that a query would still read. */
 export function liveFiles(files: DataFile[]): DataFile[] {
   const layers = new Map(files.map(({ path }) => [path.split("/")[0], acidDirectory(path)]));
-  // Only these can replace anything, and there are few of them among thousands of deltas.
+  // Only a directory with no statement id can supersede another, so thousands of deltas need no pairwise comparison.
   const wide = [...layers.values()].flatMap((layer) => (layer && layer.statement === undefined ? layer : []));
   return files.filter(({ path }) => {
     const layer = layers.get(path.split("/")[0]);
@@ -32,7 +32,7 @@ export function liveFiles(files: DataFile[]): DataFile[] {
   });
 }
 
-/** A major compaction leaves one file for each writer's number. */
+/** A major compaction leaves one file for each bucket or task number that occurs in the files' names. */
 export function filesAfterCompaction(files: DataFile[]): number {
   const writers = files.map(({ path }) => Number(/(?:^|\/)(?:bucket_)?(\d+)[^/]*$/.exec(path)?.[1]));
   return new Set(writers).size;

@@ -59,7 +59,7 @@ export const acid: Format = {
 function compactorOf({ properties }: TableInfo, settings: Settings): Maintenance {
   const property = (key: string): string | undefined =>
     Object.entries(properties).find(([name]) => name.toLowerCase() === key)?.[1];
-  // Hive 4 has each of these under two names.
+  // Hive 4 accepts each compactor setting under two prefixes.
   const names = (key: string): string[] => [`hive.compactor.${key}`, `metastore.compactor.${key}`];
   const lack = !names("initiator.on").some((key) => isOn(settings, key))
     ? "`hive.compactor.initiator.on` is off"

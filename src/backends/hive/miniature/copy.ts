@@ -17,8 +17,8 @@ import { columnsRead } from "./rows.js";
 import type { Miniature } from "./store.js";
 
 /**
- * Copies rows of a source with no shuffle, so that each of production's mappers leaves one file, holding rows that it
- * would have read. The copy is not partitioned, since a mapper may span partitions.
+ * Creates the miniature. The copy has no shuffle, so each of production's mappers leaves one file of the rows that it
+ * would have read. The table is not partitioned, since one mapper may read several partitions.
  */
 export async function copyRows(
   { cluster, session }: { cluster: Cluster; session: Session },
@@ -33,7 +33,8 @@ export async function copyRows(
   await session.run(
     `CREATE ${isUncombined ? "" : "EXTERNAL "}TABLE ${quoteTable(name)} (${columnList(columns)}) STORED AS ORC TBLPROPERTIES (${marks})`,
   );
-  // Hive takes a bare NULL for a simple type only, and not reading a column is what keeps the mappers production's.
+  // Columns that the job does not read become NULL, since reading more of them could change the mapper count. Hive
+  // accepts a bare NULL only for a simple type, so `if(false, ...)` gives a complex one its type.
   const selected = columns.map(({ name: column, type }) => {
     const value = `s.${quoteIdentifier(column)}`;
     return read.includes(column) ? value : type.includes("<") ? `if(false, ${value}, NULL)` : "NULL";
@@ -47,7 +48,7 @@ export async function copyRows(
   const files = await cluster.server.files.list(location);
   const advice = "Check that hive.webhdfs names this cluster.";
   if (!files) throw new CheckError("connection", `WebHDFS does not have ${location}. ${advice}`);
-  // The optimizer must see production's size, or it would plan for a small table.
+  // The miniature gets production's statistics, or the optimizer would plan for a small table.
   const statistics = {
     numRows: Math.max(1, source.estimate.rows),
     rawDataSize: Math.max(source.estimate.bytes, totalBytes(files)),
@@ -58,7 +59,7 @@ export async function copyRows(
 
 const SHORT_LIST = 300;
 
-/** The hash under which a row is kept, by the id of its key. */
+/** SQL for the threshold under which a row's hash must lie to be sampled. `id` is the SQL for its stratum's id. */
 export function thresholdOf(id: string, strata: SampledStratum[]): string {
   const idsByRate = new Map<number, number[]>();
   for (const stratum of strata)
@@ -67,7 +68,7 @@ export function thresholdOf(id: string, strata: SampledStratum[]): string {
   idsByRate.delete(commonest);
   const threshold = (rate: number): number => Math.round(rate * HASH_RANGE);
   const listed = strata.filter(({ rate }) => rate !== commonest);
-  // A CASE works the id out anew for each rate, which costs more than one search of a short list.
+  // A CASE recomputes `id` in every branch. For few strata, one lookup in a string of ten-digit thresholds is faster.
   if (idsByRate.size > 1 && listed.length <= SHORT_LIST) {
     const rates = [commonest, ...listed.map(({ rate }) => rate)];
     const thresholds = rates.map((rate) => String(threshold(rate)).padStart(10, "0"));

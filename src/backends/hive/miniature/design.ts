@@ -6,25 +6,25 @@ import { type Expression, reference, type Source, sourcesOf } from "../plan/expr
 import { type Flow, type Join, sourcesIn, wholeGroupings } from "../plan/flow.js";
 import type { OutputFlow } from "../plan/lineage.js";
 
-/** A source whose rows reach an output. It is thinned for each value of `keys`, by a hash of `unit`. */
+/** A stratified sample of a source: each value of `keys` is a stratum, and rows are chosen by a hash of `unit`. */
 export type StratifiedDesign = {
   source: Source;
   keys: Expression[];
-  /** Undefined picks single rows. Empty means that no column keeps the job's groups whole. */
+  /** The columns whose rows stay together. Undefined samples single rows. Empty means that no columns would do. */
   unit?: Expression[];
-  /** If the job only counts or sums these groups, a sample may keep some rows of each in place of some groups. */
+  /** Set if the job only counts or sums these groups. The sample may then keep a few rows of every group. */
   groups?: Expression[];
-  /** The joins that bring in columns of `keys`, `unit` or `groups`. */
+  /** The joins that are needed because `keys`, `unit` or `groups` use columns of other tables. */
   lookups: Join[];
-  /** The other sources of a full join, which must all be thinned at one rate. */
+  /** The other sources of a full outer join, which must all be sampled at the same rate. */
   peers: Source[];
-  /** Whether a join may drop some of its rows. */
+  /** Whether a join may drop some of the rows that are kept for `groups`. */
   isJoined: boolean;
-  /** Whether some keys may be left out, and estimated from the others. */
+  /** Whether some strata may be left out of the sample, and their partitions estimated from the others. */
   maySkipKeys: boolean;
 };
 
-/** A large source that is joined to another. It keeps the rows that match the other's miniature. */
+/** The sample of a large source that is joined to another: the rows that match a row in the `leader`'s miniature. */
 export type SemiJoinDesign = { source: Source; leader: SampleDesign; on: { own: Expression; leader: Expression }[] };
 
 export type SampleDesign = StratifiedDesign | SemiJoinDesign;
@@ -46,7 +46,7 @@ export function designsFor(
   const designs = new Map<Source, SampleDesign | undefined>();
   const designOf = (source: Source): SampleDesign | undefined => {
     if (designs.has(source)) return designs.get(source);
-    // Two sources that follow each other are both read whole.
+    // A placeholder, which ends the recursion if two sources would each be the other's leader.
     designs.set(source, undefined);
     const driven = flows.filter((flow) => flow.source === source);
     const joined = joins.filter(({ partner }) => partner.source === source);
@@ -73,7 +73,7 @@ const distinct = (expressions: Expression[]): Expression[] => [
   ...new Map(expressions.map((one) => [one.id, one])).values(),
 ];
 
-/** Hive reorders a grouping's keys to suit a later shuffle, and that must not call for another miniature. */
+/** Sorts keys, since Hive may reorder a GROUP BY's keys, and a new order would change the miniature's fingerprint. */
 const inOneOrder = (expressions: Expression[]): Expression[] => expressions.toSorted((a, b) => (a.id < b.id ? -1 : 1));
 
 const holds = (keys: (Expression | undefined)[], { id }: Expression): boolean => keys.some((key) => key?.id === id);
@@ -116,7 +116,7 @@ function stratifiedDesign(
   const fullJoins = groupings.filter(({ peers }) => peers);
   const candidates = usable((fullJoins[0] ?? groupings[0])?.keys ?? []);
   const shared = candidates.filter((key) => groupings.every((grouping) => holds(grouping.keys, key)));
-  // The sides of a full join pick the same units only if each hashes the whole key.
+  // Both sides of a full outer join sample the same keys only if each side hashes every column of the join key.
   const ofFullJoin = fullJoins.some((join) => join.keys.length !== shared.length) ? [] : shared;
   const inferred = fullJoins.length > 0 ? ofFullJoin : inOneOrder(shared);
   const unit =
@@ -149,7 +149,7 @@ function stratifiedDesign(
   };
 }
 
-/** Those whose keys are known on both sides, in an order in which each can be made. */
+/** The joins that the sampling query can repeat: both sides' keys are traced, and use only tables joined before. */
 function joinsUsableAsLookups(source: Source, flows: Flow[]): Join[] {
   const usable: Join[] = [];
   for (const join of flows.flatMap(({ joins }) => joins)) {
@@ -157,7 +157,7 @@ function joinsUsableAsLookups(source: Source, flows: Flow[]): Join[] {
     const isKnown =
       join.on.length > 0 &&
       join.on.every(({ own, partner }) => isOver(own, reached) && isOver(partner, [join.partner.source]));
-    // A row that one flow's inner join drops may still be of use to another.
+    // The lookup may drop unmatched rows only if every flow of the source goes through this inner join.
     const isInner = join.isInner && flows.every(({ joins }) => joins.includes(join));
     if (isKnown && !reached.includes(join.partner.source)) usable.push({ ...join, isInner });
   }
@@ -176,7 +176,7 @@ function neededOf(joins: Join[], expressions: Expression[]): Join[] {
 export const stratumKeys = (design: StratifiedDesign, { byGroup }: { byGroup: boolean }): Expression[] =>
   (byGroup && design.groups) || design.keys;
 
-/** The columns that the `sample` config names. Undefined if it names none, or is about another source. */
+/** The columns that the `sample` config names, as expressions. Undefined if it names none of this source's. */
 export function hintedColumns(source: Source, names: string[], { table }: SampleSettings): Expression[] | undefined {
   const { name } = source.table;
   const wanted = names.map((column) => column.toLowerCase());
@@ -188,7 +188,7 @@ export function hintedColumns(source: Source, names: string[], { table }: Sample
   return applies ? wanted.map((column) => reference(source, column)) : undefined;
 }
 
-/** `sample.keys` stand, in order, for the partition keys that could not be traced. */
+/** Fills in the partition keys that could not be traced with the columns of `sample.keys`, in order. */
 export function withHintedKeys(flow: OutputFlow, hints: SampleSettings): OutputFlow {
   const hinted = hintedColumns(flow.source, hints.keys ?? [], hints) ?? [];
   const unused = hinted.filter(({ id }) => !flow.partitionKeys.some((key) => key?.id === id));

@@ -28,11 +28,11 @@ export type MiniatureContext = Pick<MethodOptions, "cluster" | "sample" | "attem
   designs: ReadonlyMap<Source, SampleDesign>;
 };
 
-/** Those of the statement that reads a source hold for its copy too. */
+/** The settings that decide input splits. The copy of a source takes them from the statement that reads it. */
 const SPLITTING =
   /^(?:tez\.grouping\.|mapreduce\.input\.fileinputformat\.split\.|hive\.(?:tez\.)?input\.format$|hive\.exec\.orc\.split\.strategy$|hive\.execution\.engine$)/;
 
-/** A miniature of this design: a kept one if its source is unchanged and it holds enough, or else a new one. */
+/** Returns a kept miniature of this design if its source is unchanged and it is large enough, or builds one. */
 export async function miniatureOf(design: SampleDesign, context: MiniatureContext): Promise<Miniature> {
   const { source } = design;
   const { session, store, sample, attempt } = context;
@@ -77,7 +77,7 @@ export async function miniatureOf(design: SampleDesign, context: MiniatureContex
   });
 }
 
-/** The design whose miniature must be built first: the one that this design is joined to, or a full join's largest. */
+/** The design to build first: that of the table which this source is joined to, or of a full join's largest side. */
 function leaderOf(design: SampleDesign, designs: MiniatureContext["designs"]): SampleDesign | undefined {
   if ("leader" in design) return design.leader;
   const [largest] = [design.source, ...design.peers].sort((a, b) => b.bytes - a.bytes || a.id - b.id);
@@ -89,18 +89,18 @@ function splittingOf({ settings, bytes }: Source, { slots }: SampleSettings): Ov
   return { ...Object.fromEntries(own), ...executionEngine(settings).onProductionQueue(settings, bytes, slots) };
 }
 
-/** A copy that could not be given production's splits had the mappers that its own queue had room for. */
+/** The copy's mappers divided by production's. It is 1 unless the server refused production's split settings. */
 function mapperShareOf(mappers: number | undefined, source: Source, splitting: Overrides, slots?: number): number {
   const { files, table, settings } = source;
   if (!mappers || Object.keys(splitting).every((key) => !key.startsWith("tez.") || maySet(settings, key))) return 1;
   const [engine, production] = [executionEngine(settings), withOverrides(settings, splitting)];
   const wanted = engine.mappers(engine.piecesOf({ files, inputFormat: table.inputFormat }, production), production);
-  // With no `slots`, production's queue has endless room, so it never has fewer mappers than this one.
+  // Without `slots`, production is assumed to get the most mappers possible, so a higher count here is taken as true.
   if (!slots && mappers > wanted) return 1;
   return areFarApart(mappers, wanted) ? mappers / wanted : 1;
 }
 
-/** Whatever the job's last stage is, so that one miniature serves the base, the head and a fix. */
+/** The larger of the mapper and reducer counts, so that one miniature serves the base, the head and any fix. */
 function mostWriters({ files, estimate, settings }: Source): number {
   const sizes = files.map(({ bytes }) => bytes);
   return Math.max(executionEngine(settings).mappers(sizes, settings), reducersFor(estimate.bytes, settings));
@@ -149,7 +149,7 @@ export function miniatureCoverage(design: SampleDesign, miniature: Miniature): S
   };
 }
 
-/** Of all rows that the job reads. A table with no miniature counts whole. */
+/** The share of the job's input rows that the trial read. A table with no miniature was read in full. */
 export function sampledShare(coverage: SampleCoverage[], rowsRead: ReadonlyMap<TableName, number>): number {
   if (coverage.length === 0) return 1;
   const whole = [...rowsRead].flatMap(([name, rows]) => (coverage.some(({ table }) => table === name) ? [] : rows));

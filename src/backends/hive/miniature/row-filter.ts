@@ -1,4 +1,4 @@
-// Which rows of a source go into its miniature.
+// Counts a source's strata, and builds the SQL that selects the rows of its miniature.
 
 import { SAMPLE_SIZE } from "../../../estimate/constants.js";
 import {
@@ -31,10 +31,10 @@ import type { Miniature } from "./store.js";
 type QueryContext = { cluster: Cluster; session: Session; settings: Settings; filtered: boolean };
 type Choice = { strata: SampledStratum[]; byGroup: boolean };
 type HashedChoice = Choice & { hash: string };
-/** `from` is the SQL that follows a SELECT's FROM. */
+/** `from` is the SQL after the copy's FROM. `byGroup` says that the strata are groups, and not partition keys. */
 type RowFilter = Choice & { from: string };
 
-/** `peer` is the miniature of the other side of a full join. */
+/** Chooses the rates and the filter for a stratified sample. `peer` is the miniature of a full join's other side. */
 export async function stratifiedRows(
   design: StratifiedDesign,
   demand: SampleDemand,
@@ -62,7 +62,7 @@ export async function semiJoinedRows(
   return { strata: [], byGroup: false, from: `${rows.from} LEFT SEMI JOIN ${keys} k ON ${matches}` };
 }
 
-/** Hive is sure to join in the mappers only with a table that it knows to be small. */
+/** Stores a query's result, since Hive plans a map join reliably only against a table that it knows to be small. */
 async function storeQuery(query: string, { cluster, session }: QueryContext): Promise<string> {
   const table = quoteTable(cluster.scratch.newName("keys"));
   const properties = propertyList({ ...cluster.scratch.marks, transactional: "false" });
@@ -80,7 +80,7 @@ async function chooseRates(
   const { source, keys, unit, groups } = design;
   const { columns } = source.table;
   const byUnit = async (): Promise<HashedChoice> => {
-    // Reading any other column could change the mappers.
+    // Only columns that the job reads are hashed, since reading more of them could change the mapper count.
     const read = columns.filter(({ name }) => source.columns.length === 0 || source.columns.includes(name));
     const found = await countStrataBy(
       unit ? [unitHash(rows, unit)] : rowHashes(rows, source, read),
@@ -104,14 +104,14 @@ async function chooseRates(
   const first = hasOwnUnit || !groups ? await byUnit() : undefined;
   if (first && (!groups || rowsKept(first.strata) <= SAMPLE_SIZE.maxShareInWholeGroups * rowsIn(first.strata)))
     return first;
-  // The columns that the job reads may not tell the rows of one group apart.
+  // All columns are hashed here, since those that the job reads may be equal in all rows of a group.
   const found = groups && (await countStrataBy(rowHashes(rows, source, columns), rows, groups, context));
   const strata = found ? ratesByGroup(found.strata, demand, design.isJoined) : [];
   const second = found && { hash: found.hash, byGroup: true, strata };
   return second && (!first || rowsKept(second.strata) < rowsKept(first.strata)) ? second : (first ?? byUnit());
 }
 
-/** By the first of `hashes` that tells most rows apart, or else by the last. */
+/** Counts the strata with the first hash that tells at least half of the rows apart, or else with the last hash. */
 async function countStrataBy(
   [hash = "", ...finer]: string[],
   rows: SourceRows,
@@ -127,7 +127,7 @@ async function countStrataBy(
   return isCoarse && finer.length > 0 ? countStrataBy(finer, rows, keys, context) : { ...found, hash };
 }
 
-/** `unitsSpanKeys`: some unit has rows under several keys, so rates that differ by key would split it. */
+/** `unitsSpanKeys` is set if some units have rows in several strata, so that unequal rates would split them. */
 type StrataCount = { strata: Stratum[]; unitsSpanKeys: boolean };
 
 const MOST_STRATA = 50_000;
@@ -135,8 +135,8 @@ const MOST_STRATA = 50_000;
 const stratumId = (keys: string[]): string => hashOf(keys.map((key) => `cast(${key} AS string)`));
 
 /**
- * Counts rows for each key in one pass. Distinct units are estimated from the least hash in each of a few buckets,
- * which needs no shuffle of the units themselves. Undefined if there are too many keys.
+ * Counts each stratum's rows in one pass, and estimates its distinct units from the least hash in each of a few
+ * buckets, which avoids shuffling the units. Undefined if there are too many strata.
  */
 async function countStrata(session: Session, rows: SourceRows, keys: Expression[], unitHash: string) {
   const names = keys.map((_, index) => `key${index}`);

@@ -1,4 +1,4 @@
-// The SQL by which the survey and the copy see the same rows, keys and units.
+// SQL fragments that the count of strata and the copy share, so that both see the same rows, keys and units.
 
 import { HASH_RANGE } from "../../../estimate/sampling-rates.js";
 import type { Column } from "../../../model/table.js";
@@ -8,10 +8,10 @@ import type { Source } from "../plan/expression.js";
 import { type Expression, reference, render } from "../plan/expression.js";
 import type { Join } from "../plan/flow.js";
 
-/** Rows of a source, as `s`, with the columns of any lookups beside them. */
+/** `from` is a FROM clause with the source as `s`, joined to its lookups. `sql` renders an expression over it. */
 export type SourceRows = { from: string; sql: (expression: Expression) => string };
 
-/** `tables` holds the result of each lookup's query, where that has been stored. */
+/** `tables` names the stored result of each lookup's query. A lookup with no such table becomes a subquery. */
 export function sourceRows(source: Source, lookups: Join[], filtered: boolean, tables: string[] = []): SourceRows {
   const aliasOf = (of: Source): string =>
     of === source ? "s" : `l${lookups.findIndex(({ partner }) => partner.source === of)}`;
@@ -25,7 +25,7 @@ export function sourceRows(source: Source, lookups: Join[], filtered: boolean, t
   return { from: `${relation(source, filtered)} s${joins.join("")}`, sql };
 }
 
-/** One row for each key, so that a lookup never doubles a row of the source. */
+/** Reduces a joined table to one row for each join key, so that the lookup never duplicates a row of the source. */
 export function lookupQuery({ partner: { source }, on }: Join, filtered: boolean): string {
   const keys = on.map(({ partner }) => (partner ? render(partner) : "NULL"));
   const values = columnsRead(source).map((name) => `max(${quoteIdentifier(name)}) AS ${quoteIdentifier(name)}`);
@@ -38,13 +38,13 @@ export const columnsRead = ({ columns, table }: Source): string[] => [
   ...table.partitionColumns.map(({ name }) => name),
 ];
 
-/** A hash of each row's unit. Never `rand()`: a sample must be repeatable. */
+/** SQL that hashes each row's sampling unit. A hash is used, and not `rand()`, so that the sample is repeatable. */
 export function unitHash({ sql }: SourceRows, unit: Expression[]): string {
-  // As text, since the sides of a join must agree, and Hive's two ways of hashing a number need not.
+  // Values are hashed as text, since equal numbers of different types must hash alike on both sides of a join.
   return hashOf(unit.map((expression) => `cast(${sql(expression)} AS string)`));
 }
 
-/** Hashes that may tell single rows apart by these columns, the cheapest first. Long strings cost most of a scan. */
+/** SQL hashes for sampling single rows: one of 4 cheap columns, and one of 32 in case the first is too coarse. */
 export function rowHashes({ sql }: SourceRows, source: Source, columns: Column[]): string[] {
   const cost = ({ type }: Column): number => (type === "bigint" ? 0 : type === "int" ? 1 : 2);
   const ranked = quickToHash(columns).toSorted((a, b) => cost(a) - cost(b));
@@ -53,15 +53,15 @@ export function rowHashes({ sql }: SourceRows, source: Source, columns: Column[]
   return [...new Set([4, 32].map(hashOfFirst))];
 }
 
-/** Other types are hashed a row at a time, at many times the cost, so they are used only if these are too few. */
+/** The columns of types that Hive hashes in vectorized code, which is much faster. All columns if those are few. */
 export function quickToHash(columns: Column[]): Column[] {
   const quick = columns.filter(({ type }) => /^(?:bigint|int|string)$/.test(type));
   return quick.length >= 4 ? quick : columns;
 }
 
 /**
- * One column at a time: Hive 4.0.1's hash of two strings changes with the layout of the files. Hashed twice, so that it
- * says nothing of the hash by which Hive or the job spreads rows over reducers.
+ * Hashes each value alone, since Hive 4.0.1's hash of two strings changes with the layout of the files. The sum is
+ * hashed again, so that the sample is independent of the hash by which Hive or the job assigns rows to reducers.
  */
 export function hashOf(values: string[], seed = 7919): string {
   const terms = values.map((value, index) => `cast(nvl(murmur_hash(${value}), 0) AS bigint) * ${2 * index + 1001}`);

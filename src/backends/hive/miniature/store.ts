@@ -13,9 +13,9 @@ import { EXPIRES } from "../../live/scratch/scratch.js";
 const Contents = z.object({
   version: z.literal(1),
   builtAt: z.number(),
-  /** The columns that it holds. The others are NULL. */
+  /** The columns that were copied from the source. All other columns are NULL. */
   columns: z.array(z.string()),
-  /** The units that it keeps of each key, at the least. */
+  /** The fewest sampling units that were kept of each stratum that was sampled down. */
   units: z.number(),
   byGroup: z.boolean(),
   strata: z.array(
@@ -25,21 +25,21 @@ const Contents = z.object({
   sizes: z.array(z.number()),
   /** Whether each file holds the rows of one of production's mappers. */
   keepsMappers: z.boolean(),
-  /** The mappers that copied it for each of production's. Not 1 only if the queue decided, and no setting could. */
+  /** The copy's mappers divided by production's. It is 1 unless the server refused production's split settings. */
   mapperShare: z.number().default(1),
 });
 
 export type Miniature = z.infer<typeof Contents> & { name: TableName };
 
 const CONTENTS = "writegate.contents";
-/** A name ends with the design's fingerprint and the minute of expiry, so that one listing finds what is wanted. */
+/** A miniature's name ends with its fingerprint and its minute of expiry, so one SHOW TABLES finds the candidates. */
 const NAME = /_m([\da-f]{16})_(\d+)$/;
 const MINUTE = 60_000;
 const LONGEST_RECORD = 500_000;
 
-/** The miniatures of this run, and those that earlier runs kept. Runs never change each other's. */
+/** The miniatures that this run built, and those that earlier runs kept. No run alters another run's miniature. */
 export class MiniatureStore {
-  /** Those of this run that go when it ends. */
+  /** The miniatures of this run that are not kept for later runs, and must be dropped when it ends. */
   readonly unkept = new Set<TableName>();
   private readonly known = new Map<string, Miniature[]>();
   private listed?: TableName[];
@@ -62,7 +62,7 @@ export class MiniatureStore {
     return this.cluster.scratch.newName(`m${fingerprint}_${Math.ceil((Date.now() + keepForSeconds * 1000) / MINUTE)}`);
   }
 
-  /** Until its contents are recorded, no other run uses it. */
+  /** Records a finished miniature in its table properties. Other runs ignore a miniature that has no such record. */
   async add(session: Session, fingerprint: string, miniature: Miniature, keepForSeconds: number): Promise<void> {
     const { name, ...contents } = miniature;
     const record = gzipSync(JSON.stringify(contents)).toString("base64");
@@ -90,21 +90,21 @@ export class MiniatureStore {
     return found.sort((a, b) => a.builtAt - b.builtAt);
   }
 
-  /** One that is about to expire could be dropped by another run while it is being read. */
+  /** Whether a miniature expires late enough that no other run will drop it while this job reads it. */
   private outlastsJob(name: TableName, keepForSeconds: number): boolean {
     return (
       expiryOf(name) >= Date.now() + Math.min(this.cluster.settings.jobTimeoutSeconds * 1000, keepForSeconds * 500)
     );
   }
 
-  /** Returns the miniatures that are left. */
+  /** Drops the expired miniatures. Returns the names of all that were listed, the expired ones included. */
   private async dropExpired(session: Session): Promise<TableName[]> {
     const { scratch } = this.cluster;
     const names = (await listTables(session, scratch.database)).filter(
       (name) => scratch.isScratchName(name) && NAME.test(name),
     );
     for (const name of names.filter((miniature) => expiryOf(miniature) <= Date.now())) {
-      // It may be another account's, or another run may be dropping it too.
+      // A failed drop is ignored: the table may belong to another account, or another run may have just dropped it.
       await dropScratchTable(this.cluster, session, name).catch((error: unknown) => {
         if (!(error instanceof CheckError)) throw error;
       });

@@ -5,18 +5,18 @@ import { quoteIdentifier, quoteString } from "../../../sql/quote.js";
 
 /** What one statement reads of one production table. */
 export type Source = {
-  /** Unique in a trial. */
+  /** Tells sources apart within a trial, where several statements may read the same table. */
   id: number;
   table: TableInfo;
   partitions: string[][];
   files: DataFile[];
   bytes: number;
   columns: string[];
-  /** A row is used if it meets all the conditions of any one list. Conditions that cannot be repeated are left out. */
+  /** One list of ANDed conditions for each use of the table. Conditions that a query cannot repeat are left out. */
   filters: Expression[][];
-  /** The optimizer's figures. */
+  /** The optimizer's estimate of what the scan reads. */
   estimate: { rows: number; bytes: number };
-  /** Those of the statement, since they decide its mappers. */
+  /** The settings in force at the statement, which decide its mapper count. */
   settings: Settings;
 };
 
@@ -26,13 +26,13 @@ type Reference = { source: Source; column: string };
 export type Expression = { id: string; parts: (string | Reference)[]; literal?: string };
 export type Scope = ReadonlyMap<string, Expression | undefined>;
 
-/** A plan prints a string as it is, with no escapes. */
+/** Splits an expression of a query plan into tokens. Hive prints string literals there without escapes. */
 const TOKEN = /'[^']*'|(?:KEY|VALUE)\.[\w:.]+?(?=[^\w:]|$)|\.\w+|\d[\w.]*|\w+\(?|\s+|[\s\S]/g;
 const WORD =
   /^(?:and|or|not|is|null|true|false|in|between|like|regexp|rlike|case|when|then|else|end|as|div|date|timestamp|string|decimal|varchar|char|int|bigint|double)$/i;
 const UNREPEATABLE = /^(?:rand|uuid|DynamicValue|in_bloom_filter|surrogate_key|grouping|enforce_constraint)\($/i;
 const CASTS: Record<string, string> = { Integer: "int", Long: "bigint", Short: "smallint", Byte: "tinyint" };
-/** `coalesce(a, b)`, in any of the ways that Hive prints it. */
+/** Matches the tokens of `coalesce(a, b)`, which Hive may also print with `nvl`, `if` or `CASE`. */
 const FIRST_NOT_NULL = /^(?:coalesce\(|nvl\(|if\(|case|when|then|else|end|is|not|null|[\s(),]+)$/i;
 
 export function reference(source: Source, column: string): Expression {
@@ -52,13 +52,13 @@ export function render({ parts }: Expression, aliasOf?: (source: Source) => stri
   return parts.map((part) => (typeof part === "string" ? part : column(part))).join("");
 }
 
-/** An expression of a plan, traced back to the sources. Undefined if a query on them could not repeat it. */
+/** Rewrites a plan's expression over source columns. Undefined if a query on the sources could not compute it. */
 export function expressionOf(text: string, scope: Scope): Expression | undefined {
   if (/^'[^']*'$/.test(text)) return constant(text.slice(1, -1));
   const tokens = text.match(TOKEN) ?? [];
   const [first, ...others] = tokens.filter((token) => scope.has(token)).map((token) => scope.get(token));
   const onlyPicks = tokens.every((token) => scope.has(token) || FIRST_NOT_NULL.test(token));
-  // After a full join, this is how the key of whichever side has the row is written.
+  // After a full outer join, `coalesce(a.key, b.key)` picks between equal expressions, so it is just that key.
   if (onlyPicks && others.length > 0 && others.every((other) => other?.id === first?.id)) return first;
   if (scope.has(text)) return first;
 
@@ -93,7 +93,7 @@ function isBalanced(text: string): boolean {
   return depths.every((depth) => depth >= 0) && depths.at(-1) === 0;
 }
 
-/** The depth before each character, and at the end. A string counts as a level. */
+/** The depth of brackets before each character, and at the end. Inside a string literal the depth is one more. */
 function depthsOf(text: string): number[] {
   const depths = [0];
   let [depth, inString] = [0, false];

@@ -1,12 +1,12 @@
 import { type Expression, expressionOf, type Scope, type Source } from "./expression.js";
 import type { Operator } from "./plan.js";
 
-/** A step whose result for a row depends on the other rows with the same keys. */
+/** A step of a query whose result for one row depends on the other rows with the same keys. */
 export type Grouping = {
   kind: "aggregate" | "window" | "join";
   /** Undefined stands for a key that cannot be traced to the sources. */
   keys: (Expression | undefined)[];
-  /** Whether it matters how many rows a group has: a later filter tests the result, or the result is a list. */
+  /** Whether a group must keep all its rows, as when a later filter tests the result or the result is a list. */
   needsAllRows: boolean;
   /** For a full join: the flows on its other sides. */
   peers?: Flow[];
@@ -14,10 +14,10 @@ export type Grouping = {
 
 export type Join = { partner: Flow; isInner: boolean; on: { own?: Expression; partner?: Expression }[] };
 
-/** One way by which the rows of a source reach an operator. At a join, the other sides become its partners. */
+/** One route by which a source's rows reach an operator. The other sides of each join on it are its `partner`s. */
 export type Flow = {
   source: Source;
-  /** In the operator's order. */
+  /** The operator's output columns, in order, as expressions over the sources. */
   columns: Scope;
   groupings: Grouping[];
   joins: Join[];
@@ -26,17 +26,16 @@ export type Flow = {
   shuffledBy?: (Expression | undefined)[];
 };
 
-/** The flow's own source and those of all its partners. */
 export function sourcesIn(flow: Flow): Source[] {
   return [flow.source, ...flow.joins.flatMap(({ partner }) => sourcesIn(partner))];
 }
 
-/** The groupings that would give another result if a sample held only some rows of a group. */
+/** The groupings whose groups a sample must keep whole. A window counts only if a later filter tests its result. */
 export function wholeGroupings({ groupings }: Flow): Grouping[] {
   return groupings.filter(({ kind, needsAllRows }) => kind !== "window" || needsAllRows);
 }
 
-/** The flows out of a join, given those into each of its sides. The side of most `weight` drives an inner join. */
+/** The flows out of a join. Of the sides whose rows it preserves, the one of most `weight` carries the flow on. */
 export function joinFlows({ details }: Operator, sides: Flow[][], weight: (source: Source) => number): Flow[] {
   const conditions = [...JSON.stringify(details["condition map:"]).matchAll(/([A-Z][\w ]*?) ?Join ?(\d+) to (\d+)/g)];
   const isFull = conditions.some(([, kind]) => /^(?:Full )?Outer/.test(kind ?? ""));
@@ -86,7 +85,7 @@ export function joinFlows({ details }: Operator, sides: Flow[][], weight: (sourc
   );
 }
 
-/** Both sides read one sample, so it must keep together the rows that meet, and those that the other side groups. */
+/** Both sides of a self-join read one sample, which must keep whole the join's keys and the other side's groups. */
 function selfJoin(flow: Flow, other: Flow): Grouping[] {
   const keys = (flow.shuffledBy ?? []).filter((key, index) => key && key.id === other.shuffledBy?.[index]?.id);
   return [...wholeGroupings(other), { kind: "join", keys, needsAllRows: true }];

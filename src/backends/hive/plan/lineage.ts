@@ -16,7 +16,7 @@ import { joinFlows } from "./flow.js";
 import { type Operator, SCAN, SHUFFLE, tableOf } from "./plan.js";
 import { scopeOf } from "./source.js";
 
-/** These leave the rows as they are, and make a plan in which every join is a shuffle and every scan its own. */
+/** Settings for a query plan that is easy to trace: every join is a shuffle, and no two scans are shared. */
 export const PLAIN_PLAN: Overrides = {
   "hive.auto.convert.join": false,
   "hive.auto.convert.sortmerge.join": false,
@@ -32,12 +32,12 @@ export const PLAIN_PLAN: Overrides = {
   "hive.stats.column.autogather": false,
 };
 
-/** A flow into a table. Its columns have the table's names. */
+/** A flow that ends in a table, with that table's column names and the expression behind each partition column. */
 export type OutputFlow = Flow & { partitionKeys: (Expression | undefined)[] };
 
 export type Origins = {
   sources: ReadonlyMap<TableName, Source>;
-  /** What earlier statements wrote, by twin. */
+  /** The flows that earlier statements wrote into each twin, so that tracing continues through intermediate tables. */
   twins: ReadonlyMap<TableName, OutputFlow[]>;
   weight: (source: Source) => number;
 };
@@ -84,7 +84,7 @@ function trace(operator: Operator, flowsOf: (operator: Operator) => Flow[], orig
     );
     return joinFlows(operator, sides, origins.weight);
   }
-  // The other parent of a lateral view holds the generated columns.
+  // A lateral view's UDTF parent is skipped, since the columns that it generates cannot be traced to a source.
   const inputs =
     type === "Lateral View Join Operator" ? parents.filter((parent) => parent.type !== "UDTF Operator") : parents;
   return inputs.flatMap(flowsOf).map((flow) => through(operator, flow));
@@ -106,7 +106,7 @@ function through({ type, details }: Operator, flow: Flow): Flow {
     case "Group By Operator": {
       const keys = evaluate(details["keys:"]);
       const needsAllRows = (details["aggregations:"] ?? []).some((call: string) => LIST_AGGREGATE.test(call));
-      // A grouping set blanks some keys, and so gathers rows across them.
+      // GROUPING SETS replace some keys with NULL, so the keys become untraceable and a group may span all rows.
       const columns = named(outputs, details["grouping sets:"] ? [] : keys);
       const rollup: Grouping[] = details["grouping sets:"] ? [{ kind: "aggregate", keys: [], needsAllRows }] : [];
       return { ...flow, columns, groupings: [...grouped({ kind: "aggregate", keys, needsAllRows }), ...rollup] };

@@ -7,7 +7,7 @@ type Json = Record<string, any>;
 
 export type InputPath = { location: string; table?: TableName; values: Record<string, string>; inputFormat: string };
 
-/** A Tez vertex, or one side of a MapReduce job. A conditional one may give way to another while the statement runs. */
+/** A Tez vertex, or one side of a MapReduce job. If `isConditional`, Hive may run another task in its place. */
 export type Task = {
   name: string;
   kind: "map" | "reduce";
@@ -20,7 +20,7 @@ export type Operator = {
   type: string;
   details: Json;
   task: Task;
-  /** Across tasks too: a reducer's first operator has the shuffles that feed it. */
+  /** Includes parents in other tasks: a reducer's first operator has the shuffles that feed it as parents. */
   parents: Operator[];
   children: Operator[];
 };
@@ -29,7 +29,7 @@ export type HivePlan = {
   operators: Operator[];
   /** The directories whose files Hive may merge afterwards. */
   merged: string[];
-  /** For a CTAS, its columns as `name type`. */
+  /** For CREATE TABLE AS SELECT, the new table's columns, each as `name type`. */
   created?: { columns: string[]; partitionColumns: string[] };
 };
 
@@ -50,7 +50,7 @@ export function parseHivePlan(json: Json): HivePlan {
   const [merging, conditional] = [new Set<string>(), new Set<string>()];
   for (const links of Object.values<Json>(json["STAGE DEPENDENCIES"] ?? {})) {
     const choices: string[] = links["CONDITIONAL CHILD TASKS"]?.split(", ") ?? [];
-    // A merge is a choice between just moving the files and rewriting them.
+    // Hive plans a merge as a conditional stage, in which one of the choices only moves the files.
     const moved = choices.flatMap((name) => stages[name]?.["Move Operator"]?.["files:"]?.["source:"] ?? []);
     plan.merged.push(...moved);
     for (const name of choices) (moved.length > 0 ? merging : conditional).add(name);
@@ -75,7 +75,7 @@ export function optimizerEstimate({ details }: Operator): { rows: number; bytes:
   return { rows: Number(rows), bytes: Number(bytes) };
 }
 
-/** The operators that write a table or a directory. A UNION ALL has one for each branch. */
+/** The operators that write the given table or directory. A UNION ALL has one for each branch. */
 export function sinksOf(
   { operators }: HivePlan,
   { twin, directory }: { twin: TableName; directory?: string },
@@ -110,7 +110,7 @@ function readStage(vertices: Json, isConditional: boolean): Operator[] {
   return operators;
 }
 
-/** An operator with two parents is printed under each, with the same id. */
+/** Reads one task's operator trees. Hive prints an operator under each of its parents, so the id joins the copies. */
 function readTask(task: Task, trees: Json | Json[] = []): Operator[] {
   const byId = new Map<unknown, Operator>();
   const visit = (node: Json, parent?: Operator): void => {
@@ -136,7 +136,7 @@ function pathsOf(vertex: Json): InputPath[] {
   });
 }
 
-/** MapReduce jobs hand rows on through directories, which a job lists in the order of its nameless scans. */
+/** Links each MapReduce job to the earlier one whose output it reads: its nth nameless scan reads its nth such path. */
 function linkStages(operators: Operator[]): void {
   const seen = new Map<Task, number>();
   for (const scan of operators.filter((operator) => operator.type === SCAN && !tableOf(operator))) {

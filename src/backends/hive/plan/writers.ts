@@ -2,14 +2,14 @@ import type { TableName } from "../../../model/statement.js";
 import { listItems } from "./expression.js";
 import { type HivePlan, type Operator, optimizerEstimate, SHUFFLE, sinksOf, type Task, tableOf } from "./plan.js";
 
-/** The tasks that hold one sink of a plan. */
+/** The stage of a query plan whose tasks write an output's files. */
 export type WriterStage = {
   task: Task;
   /** For mappers: the table that they read. Undefined if they read an earlier job's output. */
   table?: TableName;
   /** For reducers: the optimizer's estimate of their input. */
   shuffledBytes: number;
-  /** How many columns decide a row's reducer. */
+  /** The number of columns by which rows are assigned to reducers. */
   shuffleKeys: number;
   mayShrink: boolean;
   sortsPartitions: boolean;
@@ -36,7 +36,7 @@ export function writerStages(plan: HivePlan, target: Parameters<typeof sinksOf>[
   });
 }
 
-/** Equal for two plans in which rows reach the writers in the same way. */
+/** Describes in words how rows reach the writers. Two plans with the same description spread their rows alike. */
 export function writerShape(
   writers: WriterStage[],
   substitutes: ReadonlyMap<TableName, TableName> = new Map(),

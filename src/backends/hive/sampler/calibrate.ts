@@ -20,14 +20,14 @@ type Calibration = { curve: SizeCurve; rowsByFile: Map<NewFiles, number[]> };
 
 type CalibrationContext = { cluster: Cluster; session: Session; settings: Settings; allow: Allowances };
 
-/** Each holds one row in so many. */
+/** Each calibration file holds one in this many of the pooled rows. */
 const LEVELS = [1, 2, 8, 32, 128, 1024];
 const POOL = { files: 100, bytes: 2 ** 23 };
 
 /**
- * Counts the rows of a sample's files, and rewrites some of them as single files of several sizes. That shows what a
- * row costs in a file as large as production's, which tiny files cannot: they compress badly. `partitions` come with
- * those first that matter most.
+ * Counts the rows in each file of the sample, and measures a size curve by rewriting some rows as single files of
+ * several sizes. The sample's own files are too small to show how well production's would compress. The rows come from
+ * the first of `partitions`, so the most important ones should come first.
  */
 export async function calibrate(
   twin: TableInfo,
@@ -64,7 +64,7 @@ export async function calibrate(
   return { curve: await curveOf(name, cluster, session), rowsByFile };
 }
 
-/** A condition after the lateral view would be simpler, but Hive 4.0.1 loses one that spans both of its sides. */
+/** SQL for the levels that a row belongs to. A WHERE after the lateral view is simpler, but Hive 4.0.1 drops it. */
 function levelsOf(hash: string): string {
   const cases = LEVELS.map((level, at) => `WHEN pmod(${hash}, ${level}) = 0 THEN array(${LEVELS.slice(0, at + 1)})`);
   return `CASE ${cases.reverse().join(" ")} END`;
@@ -80,7 +80,7 @@ function poolOf(partitions: NewFiles[]): string[][] {
   return partitions.filter((partition) => !isFull(partition)).map(({ values }) => values);
 }
 
-/** Only the names below the partition's directory are compared, since a URI may escape the others. */
+/** Identifies a file by its partition's values and its path below them, since a URI may escape directory names. */
 function fileId(values: string[], path: string, twin: TableInfo): string {
   const below = path.split(`/${twin.location.split("/").at(-1)}/`).at(-1) ?? path;
   return JSON.stringify([values, below.split("/").slice(values.length)]);

@@ -12,8 +12,8 @@ import { areFarApart, type SplitSettings, type TaskComparison } from "./task-cou
 const MAP_JOIN_SIZES = ["hive.auto.convert.join.noconditionaltask.size", "hive.mapjoin.smalltable.filesize"];
 
 /**
- * Settings under which rows reach the writers as they do in production's plan. Hive chooses joins and sorted
- * partitions by statistics, and a miniature has only some of production's.
+ * Finds settings under which the trial's rows reach the writers as production's do, by trying map-join thresholds. Hive
+ * chooses joins and sorting by statistics, and a miniature has only some of production's statistics.
  */
 export async function matchPlan(
   { session, targets }: WriteStep,
@@ -48,9 +48,9 @@ export function unprojectable(cause: string): CheckError {
   return new CheckError("unprojectable", `${cause}. Raise sample.wholeUpTo for this job, so that it is run whole.`);
 }
 
-/** Refuses the writes of which a sample would give a wrong picture. */
+/** Throws if a sample would misrepresent how this target's files are written. */
 export function requireProjectable({ directory, name }: Target, { production, inputs }: TaskComparison): void {
-  // Rows are counted through a table, and a directory's holder can read only text.
+  // A directory's rows are counted through a table laid over it, and that table can read only text files.
   if (directory && production.some(({ outputFormat }) => !/Text/.test(outputFormat)))
     throw unprojectable(`Only text files can be projected for a directory such as ${name}`);
   if (production.some(({ task }) => task.isConditional))
@@ -62,7 +62,7 @@ export function requireProjectable({ directory, name }: Target, { production, in
     throw unprojectable(`The mappers of ${lost.table} write its files, and its sample could not keep them apart`);
 }
 
-/** With no say in the splits, a trial counts only if it gets about the right mappers by itself. */
+/** If the server refuses the split settings, throws unless the trial gets about production's mappers without them. */
 export function requireMappers({ production, inputs, settings }: TaskComparison, { refused }: SplitSettings): void {
   if (refused.length === 0) return;
   const mappers = (sizes: number[]): number => executionEngine(settings).mappers(sizes, settings);

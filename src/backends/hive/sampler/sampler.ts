@@ -45,12 +45,12 @@ const hasDynamicKeys = ({ flows }: WriteSampling): boolean =>
 export class HiveSampler {
   readonly used = new Map<SampleDesign, Miniature>();
   readonly notes: string[] = [];
-  /** The sizes that production's files would have, by twin. */
+  /** The projected file sizes of each twin, which give the mapper count of a later statement that reads it. */
   readonly projectedSizes = new Map<TableName, number[]>();
 
   constructor(private readonly options: SamplerOptions) {}
 
-  /** `plan` is the one that production would run. */
+  /** Runs one statement on miniatures. `plan` is the query plan that production would run. */
   async write(
     step: WriteStep,
     sampling: WriteSampling,
@@ -138,7 +138,7 @@ export class HiveSampler {
       return await miniatureOf(design, { ...this.options, ...context });
     } catch (error) {
       if (!(error instanceof StatementError) || error instanceof DeniedError) throw error;
-      // An expression that a plan prints is not always one that Hive takes back.
+      // Hive cannot compile every expression that its plans print, so try a sample that uses no keys or filters.
       if (error.phase === "compile" && !attempt.isPlain) throw new Resample({ ...attempt, isPlain: true });
       throw unprojectable(`${design.source.table.name} could not be sampled: ${error.message.replace(/\.$/, "")}`);
     }

@@ -19,15 +19,15 @@ type AnalysedWrite = { statement: Statement; targets: Target[]; plan: HivePlan; 
 
 /** How one statement is sampled. */
 export type WriteSampling = {
-  /** For the tables that it reads itself. */
+  /** The designs for the production tables that this statement reads directly. */
   own: SampleDesign[];
-  /** For every source of the script. */
+  /** The designs for every source of the script. */
   designs: ReadonlyMap<Source, SampleDesign>;
-  /** By the name of the target. */
+  /** The flows into each of the statement's targets, by the target's name. */
   flows: Map<string, OutputFlow[]>;
 };
 
-/** Compiles a script without running it, so that a miniature can be made to suit the statements that come later. */
+/** Compiles a script without running its writes, so that each miniature also suits the statements that come later. */
 export class ScriptAnalysis implements Method {
   private readonly steps: AnalysedWrite[] = [];
   private sourceCount = 0;
@@ -60,7 +60,7 @@ export class ScriptAnalysis implements Method {
 
   async analyseWrite({ session, sql, statement, targets }: WriteStep, settings: Settings): Promise<HivePlan> {
     const text = await sql();
-    // A plan with a merge leaves the static partition columns out of its sink.
+    // Merging is turned off, since a plan with a merge omits the static partition values from its file sink.
     const plan = await withSettings(session, settings, { ...PLAIN_PLAN, ...NO_MERGE }, () => explain(session, text));
     const sources = new Map<TableName, Source>();
     for (const [name, paths] of inputsOf(plan)) {
@@ -74,10 +74,10 @@ export class ScriptAnalysis implements Method {
     return plan;
   }
 
-  /** Statements that touch no miniature have none. */
+  /** How to sample each statement. A statement whose rows come from no sampled source has no entry. */
   samplings(hints: SampleSettings, withKeys: boolean): Map<Statement, WriteSampling> {
     const bySize = this.trace(({ bytes }) => bytes, hints).flatMap((flows) => [...flows.values()].flat());
-    // A large source that holds the partition key should drive its joins, so that its tail keys can be kept whole.
+    // A large source that holds the partition key is made to drive its joins, so that it can be stratified by that key.
     const isLarge = largeAmong(bySize.flatMap(sourcesIn));
     const keyed = bySize
       .flatMap(({ partitionKeys }) => partitionKeys.flatMap((key) => (key ? sourcesOf(key) : [])))

@@ -9,7 +9,7 @@ import { propertyList } from "../../live/formats/ddl.js";
 const MOST_PARTITIONS = 30;
 const MOST_COLUMNS = 50;
 
-/** Gives a twin the statistics that its table would have in production, since they steer the plans that read it. */
+/** Scales a twin's statistics up to production's size, since they steer the plans of later statements. */
 export async function scaleStatistics(session: Session, twin: TableInfo, { partitions }: Projection): Promise<void> {
   const grown = partitions
     .filter(({ rows, sampleRows }) => sampleRows > 0 && rows > sampleRows)
@@ -30,7 +30,10 @@ export async function scaleStatistics(session: Session, twin: TableInfo, { parti
   }
 }
 
-/** A column whose values seldom repeat in the sample has more of them in production. One that repeats has them all. */
+/**
+ * Scales up column statistics by a heuristic. With d distinct values in n sampled rows, production is given d * scale ^
+ * min(1, 1.2 * d / n). A column with d at most n / 10 is taken to show all of its values already.
+ */
 async function distinctCounts(session: Session, twin: TableInfo, sampleRows: number, scale: number) {
   const columns: { name: string; statistics: Record<string, string | number> }[] = [];
   for (const { name } of twin.columns.slice(0, MOST_COLUMNS)) {

@@ -12,20 +12,20 @@ import { type InputTraits, reducersFor } from "../tasks/engine.js";
 import { executionEngine } from "../tasks/index.js";
 import { refusedAmong } from "../whitelist.js";
 
-/** The files of a table that a statement reads: as production would have them, and as the trial does. */
+/** One input table of a statement, with the sizes of its files in production and in the trial. */
 export type TableInput = {
-  /** What the trial reads. */
+  /** The table that the trial reads, which is the miniature if there is one. */
   name: TableName;
   production: number[];
   trial: number[];
   isMiniature: boolean;
   keepsMappers: boolean;
-  /** A miniature's mappers for each of production's. */
+  /** The miniature's mappers divided by production's. */
   mapperShare: number;
 };
 
 export type TaskComparison = {
-  /** One for each sink, in the same order. */
+  /** The writing stages of production's query plan. `trial` has the matching stages, in the same order. */
   production: WriterStage[];
   trial: WriterStage[];
   inputs: ReadonlyMap<TableName, TableInput>;
@@ -34,7 +34,7 @@ export type TaskComparison = {
   knowsSlots: boolean;
 };
 
-/** Settings under which the reducers that write a trial's files are as many as production's. */
+/** Settings that give the trial's writing stage as many reducers as production's would have. */
 export function reducersAsInProduction({ production, trial, inputs, rowShare, settings }: TaskComparison): Overrides {
   const engine = executionEngine(settings);
   const largestShuffle = (stages: WriterStage[]): WriterStage | undefined =>
@@ -48,12 +48,12 @@ export function reducersAsInProduction({ production, trial, inputs, rowShare, se
     : {};
 }
 
-/** Whether two counts of mappers differ by more than a prediction may. */
+/** Whether two mapper counts differ too much for one to stand in for the other. */
 export const areFarApart = (a: number, b: number): boolean => Math.min(a, b) < TASK_COUNT.minAgreement * Math.max(a, b);
 
 /**
- * The writers that a trial had, and how many production has for each: likeliest, least and most. MapReduce reports no
- * tasks, so they are worked out, and are at least `seen`: the most files that one partition got.
+ * Returns the trial's writers, and production's divided by them: the likeliest ratio, the lowest and the highest.
+ * MapReduce reports no task counts, so there they are calculated, and are at least `seen`, a partition's most files.
  */
 export function compareWriters(
   { production, trial, inputs, settings, knowsSlots }: TaskComparison,
@@ -67,7 +67,7 @@ export function compareWriters(
     const reported = tasks[trial[index]?.task.name ?? ""];
     if (!input) {
       const had = reported ?? reducersFor(stage.shuffledBytes, settings);
-      // A count that follows real bytes can land one step away from production's.
+      // A reducer count that the engine derives from actual bytes may differ on a sample, so it gets a range.
       const isSteady =
         engine.name === "Tez" && !(stage.mayShrink && isOn(settings, "hive.tez.auto.reducer.parallelism"));
       const isFixed = isSteady || Number(settings["mapreduce.job.reduces"]) > 0 || stage.sortsPartitions;
@@ -93,18 +93,19 @@ export function compareWriters(
 
 export type SplitSettings = {
   overrides: Overrides;
-  /** Where `overrides` only go round the whitelist, the settings whose effect they have. Mappers are counted by these. */
+  /** Set if `overrides` are a permitted substitute for refused settings. Mappers are calculated from these instead. */
   asIf?: Overrides;
-  /** The keys of the best way, if the server permits no way at all. */
+  /** The preferred settings that the server refused, if it refused every substitute too. */
   refused: string[];
 };
 
-/** Hive never combines the files of a transactional table, which gives a mapper for each with no size to set. */
+/** Whether a miniature must be transactional to get a mapper per file. Hive never combines such a table's files. */
 export function needsUncombinedFiles(settings: Settings): boolean {
   const isRefused = refusedAmong(settings, executionEngine(settings).mapperForEachFile).length > 0;
   return isRefused && /DbTxnManager$/.test(settings["hive.txn.manager"] ?? "");
 }
 
+/** Settings that give the trial as many writing mappers as production. A miniature has one file for each of them. */
 export async function mappersAsInProduction(
   session: Session,
   stages: WriterStage[],

@@ -8,7 +8,7 @@ import type { OutputFlow } from "../plan/lineage.js";
 
 export type SampledFlow = { flow: OutputFlow; design?: SampleDesign; miniature?: Miniature };
 
-/** For each partition column: its place among the survey's keys, its fixed value, or nothing if it is unknown. */
+/** For each partition column: its index among the stratum's values, its constant value, or undefined if untraced. */
 type Pattern = (number | string | undefined)[];
 
 const NONE: Weight = { rows: 0, kept: 0, units: 0 };
@@ -18,7 +18,7 @@ const add = (a: Weight, b: Weight): Weight => ({
   units: a.units + b.units,
 });
 
-/** Relates an output's partitions to the keys of the miniatures that feed it. */
+/** Gives each partition of an output its sampling weight, from the strata of the miniatures that feed it. */
 export function weightsOf(sampled: SampledFlow[]): Weights {
   const shares = sampled.map(strataWeights);
   const of = (values: (string | undefined)[]): Weight | undefined => {
@@ -60,7 +60,7 @@ function strataWeights({ flow, design, miniature }: SampledFlow) {
     const kept = miniature?.rows ?? rows;
     return { pattern, byKey: byKey.set("[]", { rows, kept, units: kept }), isComplete };
   }
-  // Every group has rows in such a sample, so what comes out of the grouping is already complete.
+  // A sample by group has rows of every group, so the aggregation's output is complete and needs no scaling.
   const isWhole = miniature.byGroup && wholeGroupings(flow).length > 0;
   for (const { values, rows, units, rate } of miniature.strata) {
     const key = JSON.stringify(pattern.flatMap((part) => (typeof part === "number" ? values[part] : [])));

@@ -2,7 +2,7 @@ import type { DataFile } from "../../../model/files.js";
 import { numberOf, type Overrides, type Settings } from "../../../model/settings.js";
 import type { WriterStage } from "../plan/writers.js";
 
-/** How a trial's input compares with production's, for one stage. */
+/** One writing stage as production's query plan has it, and as the trial's has it. */
 export type StagePair = {
   production: WriterStage;
   trial: WriterStage;
@@ -12,33 +12,33 @@ export type StagePair = {
   rowShare: number;
 };
 
-/** What a statement reads. `isUncombined`: Hive keeps apart the files whose mappers write the output. */
+/** `isUncombined`: Hive never combines the writing mappers' input files. `hasFullAcid`: some input is full ACID. */
 export type InputTraits = { isUncombined: boolean; hasFullAcid: boolean };
 
-/** The files that a statement reads of one table, and the class that reads them. */
+/** The files that a statement reads of one table, and the Hadoop input format that reads them. */
 export type StoredFiles = { files: DataFile[]; inputFormat: string };
 
 /** What differs between Hive's execution engines: how many tasks they start, and how that is controlled. */
 export type ExecutionEngine = {
   name: string;
-  /** Makes mapper counts those of production's queue, whichever queue the check runs in. */
+  /** Settings that give the mapper count of production's queue, whichever queue the check runs in. */
   onProductionQueue(settings: Settings, inputBytes: number, slots?: number): Overrides;
-  /** The sizes that mappers are counted by, since an engine may cut a file up before it gathers the pieces. */
+  /** The sizes of the pieces that the engine cuts the files into, before it groups the pieces into mappers. */
   piecesOf(stored: StoredFiles, settings: Settings): number[];
-  /** The mappers that would read files of these sizes. */
+  /** The number of mappers that would read files of these sizes, in a queue with free capacity. */
   mappers(sizes: number[], settings: Settings): number;
-  /** The same in a queue with no room. */
+  /** The number of mappers that would read files of these sizes, in a queue that is full. */
   fewestMappers(sizes: number[], settings: Settings): number;
   mapperForEachFile: Overrides;
-  /** The same with what Hive's default whitelist allows, the best first. */
+  /** Substitutes for `mapperForEachFile` that Hive's default whitelist allows, the best first. */
   otherWaysToSplit(traits: InputTraits): Overrides[];
-  /** Gives each mapper about this many bytes. */
+  /** Settings that give each mapper about this many bytes. */
   mapperForEach(bytes: number): Overrides;
   reducersAsInProduction(stage: StagePair, settings: Settings): Overrides;
 };
 
 export const FORMATS = "org.apache.hadoop.hive.ql.io";
-/** Hive would cut a text or Parquet file finely, and ORC's other strategy weighs a file by its uncompressed columns. */
+/** Keeps each file in one split. A huge minimum size does so for text and Parquet, and the BI strategy for ORC. */
 export const WHOLE_FILES: Overrides = {
   "mapreduce.input.fileinputformat.split.minsize": 2 ** 40,
   "hive.exec.orc.split.strategy": "BI",
@@ -57,7 +57,7 @@ export function scaled(settings: Settings, key: string, share: number): Override
 
 export const blockSize = (settings: Settings): number => numberOf(settings, "dfs.blocksize") || 2 ** 27;
 
-/** A file is read in splits of one block. */
+/** Cuts each file into equal splits of about one HDFS block. An empty file has no split. */
 export function splitsOf(sizes: number[], settings: Settings): number[] {
   const block = blockSize(settings);
   return sizes.flatMap((size) => {

@@ -4,7 +4,7 @@ import type { ExecutionEngine } from "./engine.js";
 import { mapReduce } from "./mapreduce.js";
 import { tez } from "./tez.js";
 
-/** The engine is read from the session. No version of Hive implies one. */
+/** Reads the execution engine from the settings, since Hive's version does not determine it. */
 export function executionEngine(settings: Settings): ExecutionEngine {
   const name = settings["hive.execution.engine"]?.toLowerCase();
   if (name === "tez") return tez;
@@ -19,7 +19,7 @@ export const NO_MERGE: Overrides = {
   "hive.merge.tezfiles": false,
 };
 
-/** Hive 3 has the switch, and Hive 4 the threshold. */
+/** Turns the sorting of rows by dynamic partition on or off. Hive 3 reads the first key, and Hive 4 the second. */
 export const sortingPartitions = (on: boolean): Overrides => ({
   "hive.optimize.sort.dynamic.partition": on,
   "hive.optimize.sort.dynamic.partition.threshold": on ? 1 : -1,

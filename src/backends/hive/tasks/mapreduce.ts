@@ -19,7 +19,7 @@ export const mapReduce: ExecutionEngine = {
     [`${MIN_SIZE}.per.rack`]: 1,
     [MAX_SIZE]: Math.ceil(bytes),
   }),
-  // A job counts its reducers by the bytes of its input files.
+  // MapReduce derives its reducer count from its input's bytes, so the bytes per reducer shrink with the sample.
   reducersAsInProduction: ({ tableShare, rowShare }, settings) =>
     scaled(settings, BYTES_PER_REDUCER, tableShare ?? rowShare),
 };
@@ -31,7 +31,7 @@ function countSplits(sizes: number[], settings: Settings): number {
     : splits.length;
 }
 
-/** As CombineFileInputFormat does: a large file is cut up, and a split is closed once it has reached the size. */
+/** Follows CombineFileInputFormat: large files are cut up, and a split takes pieces until it reaches `size`. */
 export function combineSplits(sizes: number[], size: number): number[][] {
   const pieces = sizes.flatMap((bytes) => {
     const whole = Math.max(0, Math.ceil(bytes / size) - 2);

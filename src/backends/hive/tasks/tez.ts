@@ -14,13 +14,13 @@ import {
 } from "./engine.js";
 
 const [MIN_SIZE, MAX_SIZE, WAVES] = ["tez.grouping.min-size", "tez.grouping.max-size", "tez.grouping.split-waves"];
-/** With this many waves, any queue seems to have room, and the grouping sizes alone decide. */
+/** Tez aims at free slots times waves mappers. With this many waves, only the grouping sizes limit the count. */
 const ENDLESS_WAVES = 10_000;
 const DEFAULT_WAVES = 1.7;
 
 const CUT_ANYWHERE = /\.(?:Text|SequenceFile|RCFile|AvroContainer)InputFormat$/;
 const READ_FROM_THE_START = /\.(?:gz|deflate|snappy|lz4|lzo|zst)$/;
-/** A job may set a grouping size of one byte. */
+/** Bounds the pieces of one file, since a job may set a grouping size as small as one byte. */
 const MOST_PIECES = 10_000;
 
 const groupsOf = (bytes: number): Overrides => ({
@@ -30,7 +30,7 @@ const groupsOf = (bytes: number): Overrides => ({
   ...WHOLE_FILES,
 });
 
-/** Tez groups splits only under Hive's usual input format. Pruning at run time needs that format too. */
+/** Another input format stops Tez from grouping splits. Dynamic partition pruning needs the default format. */
 const ungrouped = (format: string): Overrides => ({
   ...WHOLE_FILES,
   "hive.tez.input.format": `${FORMATS}.${format}HiveInputFormat`,
@@ -50,7 +50,7 @@ export const tez: ExecutionEngine = {
   mappers: (sizes, settings) => countGroups(sizes, settings, MIN_SIZE),
   fewestMappers: (sizes, settings) => countGroups(sizes, settings, MAX_SIZE),
   mapperForEachFile: groupsOf(1),
-  // The bucketized format keeps any files apart, but cannot read a full ACID table.
+  // BucketizedHiveInputFormat gives any file its own mapper, but cannot read a full ACID table.
   otherWaysToSplit: ({ isUncombined, hasFullAcid }) => [
     ...(isUncombined ? [ungrouped("Combine")] : []),
     ...(hasFullAcid ? [] : [ungrouped("Bucketized")]),
@@ -59,19 +59,19 @@ export const tez: ExecutionEngine = {
   reducersAsInProduction,
 };
 
-/** As HiveSplitGenerator does in a queue with room. ORC and Parquet have rows to give only at each stripe's start. */
+/** Follows HiveSplitGenerator. ORC and Parquet stay whole, since a piece with no stripe's start yields no rows. */
 function piecesOf({ files, inputFormat }: StoredFiles, settings: Settings): number[] {
   const least = numberOf(settings, "mapreduce.input.fileinputformat.split.minsize");
   const piece = least > 1 ? least : Math.min(blockSize(settings) / 2, numberOf(settings, MIN_SIZE));
   return files.flatMap(({ path, bytes }) => {
     if (!CUT_ANYWHERE.test(inputFormat) || READ_FROM_THE_START.test(path)) return [bytes];
-    // Hadoop lets the last piece run over by a tenth.
+    // Hadoop lets a file's last piece be up to a tenth larger than the others.
     const full = Math.min(MOST_PIECES, Math.max(0, Math.ceil(bytes / piece - 1.1)));
     return [...Array<number>(full).fill(piece), bytes - full * piece];
   });
 }
 
-/** As TezSplitGrouper does: a group takes splits, the largest first, for as long as they fit its share. */
+/** Follows TezSplitGrouper: a group takes splits, the largest first, until the next would exceed an even share. */
 function countGroups(sizes: number[], settings: Settings, sizeKey: string): number {
   const splits = splitsOf(sizes, settings).sort((a, b) => b - a);
   const bytes = total(splits);
@@ -85,7 +85,7 @@ function countGroups(sizes: number[], settings: Settings, sizeKey: string): numb
   return groups;
 }
 
-/** Tez counts reducers by the optimizer's estimate, and may then shrink them by the bytes that are really shuffled. */
+/** Tez plans reducers by the optimizer's estimate, and may then use fewer, by the bytes actually shuffled. */
 function reducersAsInProduction({ production, trial, rowShare }: StagePair, settings: Settings): Overrides {
   const estimateShare = trial.shuffledBytes / production.shuffledBytes || 1;
   const planned = reducersFor(production.shuffledBytes, settings);
@@ -96,7 +96,8 @@ function reducersAsInProduction({ production, trial, rowShare }: StagePair, sett
   if (!shrinks || numberOf(settings, "mapreduce.job.reduces") > 0)
     return scaled(settings, BYTES_PER_REDUCER, estimateShare);
 
-  // The real bytes need a smaller reducer, which inflates the planned count. The factors bring it back.
+  // Scaling the bytes per reducer down to the sample inflates the planned count, so the two partition factors are set
+  // to bring the lowest and highest counts back to production's.
   const inflated = Math.ceil(trial.shuffledBytes / (numberOf(settings, BYTES_PER_REDUCER) * rowShare));
   const factor = (count: number): string =>
     ((Math.floor(Math.min(count, numberOf(settings, "hive.exec.reducers.max"))) + 0.5) / inflated).toFixed(12);

@@ -18,7 +18,7 @@ import { plain } from "../../live/formats/plain.js";
 export const isStaticOverwrite = (settings: Settings): boolean =>
   settings["spark.sql.sources.partitionOverwriteMode"]?.toLowerCase() !== "dynamic";
 
-/** Spark overwrites such a table as Hive does, whatever its own overwrite mode. */
+/** A Hive-format table. Spark overwrites it by Hive's rules, whatever `partitionOverwriteMode` says. */
 export const serdeTable: Format = {
   ...plain,
   fileLimit: ({ serdeProperties }, settings) => ({
@@ -28,7 +28,7 @@ export const serdeTable: Format = {
   whyUnchangeable: () => "Spark changes rows only in Iceberg, Delta and Hudi tables.",
 };
 
-/** `USING parquet` and its kin. */
+/** A table made with `USING parquet` or another plain file format. */
 export const dataSourceTable: Format = {
   ...serdeTable,
   definition: async (of, { name, marks, allow }) => [
@@ -37,7 +37,7 @@ export const dataSourceTable: Format = {
   overwritesAll: (_, settings) => isStaticOverwrite(settings),
 };
 
-/** Spark's CREATE TABLE ... USING. `layout` stands in for a plain PARTITIONED BY. */
+/** Builds a CREATE TABLE ... USING statement. `layout`, if given, replaces the PARTITIONED BY clause. */
 export function usingDefinition(
   name: TableName,
   of: TableInfo,
@@ -56,7 +56,7 @@ export function usingDefinition(
     .join("\n");
 }
 
-/** A file that a format's metadata names, under the path that Hive would give its partition. Its name is unique. */
+/** Gives a file from a table format's metadata a Hive-style path, `key=value/name`. Such file names are unique. */
 export function fileAt(key: [name: string, value: unknown][], location: string, bytes: unknown): DataFile {
   const escaped = (value: unknown): string => String(value ?? NULL_PARTITION).replace(/[%/]/g, encodeURIComponent);
   const path = [...key.map(([name, value]) => `${name}=${escaped(value)}`), location.replace(/^.*\//, "")].join("/");

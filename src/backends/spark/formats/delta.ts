@@ -6,7 +6,7 @@ import { dataSourceTable, fileAt, isStaticOverwrite, usingDefinition } from "./d
 
 const PREFIX = "spark.databricks.delta";
 
-/** A session's switch wins over the table's. */
+/** The session's setting takes precedence over the table's property. */
 function isEnabled(properties: Settings, settings: Settings, feature: "autoCompact" | "optimizeWrite"): boolean {
   const value =
     settings[`${PREFIX}.${feature}.enabled`] ??
@@ -21,7 +21,7 @@ export const delta: Format = {
   async definition(of, { name, marks, allow }) {
     const clustering: string[][] = JSON.parse(of.properties.clusteringColumns ?? "[]");
     const columns = clustering.map((path) => path.map(quoteIdentifier).join(".")).join(", ");
-    // The twin gets the protocol that its own features need.
+    // The protocol versions are not copied, since Delta derives them from the features that the twin uses.
     const { "delta.minReaderVersion": _, "delta.minWriterVersion": __, ...properties } = allowedProperties(of, allow);
     return [usingDefinition(name, of, { ...properties, ...marks }, { layout: columns && `CLUSTER BY (${columns})` })];
   },
@@ -48,7 +48,7 @@ export const delta: Format = {
   compaction: () => ({ by: "the job's `OPTIMIZE`", runs: 1, fileBytes: 2 ** 30 }),
   fileLimit(table, settings) {
     const bin = (numberOf(settings, `${PREFIX}.optimizeWrite.binSize`) || 512) * 2 ** 20;
-    // A bin is measured in shuffled bytes, which Parquet about halves.
+    // The bin size counts shuffled bytes, and a Parquet file is about half as large.
     return {
       ...dataSourceTable.fileLimit?.(table, settings),
       bytes: isEnabled(table.properties, settings, "optimizeWrite") ? bin / 2 : undefined,

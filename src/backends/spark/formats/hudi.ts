@@ -17,18 +17,18 @@ const DEFAULTS: Settings = {
   "hoodie.clustering.inline.max.commits": "4",
   "hoodie.clustering.plan.strategy.target.file.max.bytes": "1073741824",
 };
-/** The Bloom filter in each base file of a table with keys. */
+/** The size of the Bloom filter that every base file of a Hudi table with record keys carries. */
 const FIXED_BYTES = 434_000;
-/** Without a limit, Hudi's procedures stop at ten rows and say nothing. */
+/** Passed as `limit`, since Hudi's procedures otherwise return only ten rows, without a warning. */
 const ALL = 2 ** 31 - 1;
 
 const VIEWS = ["_ro", "_rt"];
 
-/** Whether Hudi registered this as a second name for the files of `owner`. */
+/** Whether the table is the read-optimized or real-time view that Hudi registers for the table `owner`. */
 export const isHudiViewOf = ({ name, dataSource }: TableInfo, owner: string): boolean =>
   dataSource?.provider === "hudi" && VIEWS.some((suffix) => name === owner + suffix);
 
-/** A session's settings win over the table's. */
+/** The table's Hudi options. The session's settings take precedence over the table's properties. */
 function configOf({ properties, serdeProperties }: TableInfo, settings: Settings = {}) {
   const all = { ...DEFAULTS, ...serdeProperties, ...properties, ...settings };
   const text = (key: string): string => all[key]?.toLowerCase() ?? "";
@@ -46,7 +46,7 @@ export const hudi: Format = {
   name: "Hudi",
   hasMetadata: true,
   breaksUnderLike: true,
-  // A sync rewrites a catalogue entry, and a wrong name in the server's own settings would make that production's.
+  // Catalogue sync is off, since a table name in the server's settings could make it rewrite production's entry.
   twinProperties: { "hoodie.datasource.meta.sync.enable": "false", "hoodie.datasource.hive_sync.enable": "false" },
   async definition(of, { session, name, marks, allow }) {
     const own = { ...allowedOptions(of, allow), ...allowedProperties(of, allow), ...(await recordSize(session, of)) };
@@ -57,7 +57,7 @@ export const hudi: Format = {
     return rows.flatMap((row) => {
       const [partition, , , base, bytes] = row;
       const values = valuesInPath(partition ?? "");
-      // One column's value may hold slashes, as a date often does.
+      // With one partition column, slashes in the path are part of its value, as in 2026/03/01.
       const own = partitionColumns.length === 1 ? [values.join("/")] : values;
       const key = partitionColumns.map((column, at): [string, string] => [column.name, own[at] || NULL_PARTITION]);
       const logs = row
@@ -70,7 +70,7 @@ export const hudi: Format = {
       ];
     });
   },
-  // A MERGE registers both views whatever the table's properties say, and they would outlive it.
+  // A MERGE registers the `_ro` and `_rt` views whatever the table's properties say, so they are dropped as well.
   drop: ({ name }) => [...VIEWS, ""].map((suffix) => `DROP TABLE IF EXISTS ${quoteTable(name + suffix)}`),
   dropKeepsFiles: (isExternal, hasPurge) => isExternal && !hasPurge,
   shufflesRows: () => true,
@@ -113,7 +113,7 @@ export const hudi: Format = {
   },
 };
 
-/** Hudi fills files by the size of a record in its last large commit. An empty twin would fall back on a guess. */
+/** Production's bytes per record in its last large commit. Hudi sizes files by it, and an empty twin has none. */
 async function recordSize(session: Session, table: TableInfo): Promise<Record<string, string>> {
   const { number } = configOf(table);
   const least = number("hoodie.record.size.estimation.threshold") * number("hoodie.parquet.small.file.limit");

@@ -24,13 +24,13 @@ export const iceberg: Format = {
       transforms.length > 0
         ? `PARTITIONED BY (${transforms.map(({ expression }) => quoted(expression)).join(", ")})`
         : "";
-    // Spark shows the file format under another name than it takes.
+    // Spark shows the file format as `format`, but takes it as `write.format.default`.
     const format = of.properties.format?.replace("iceberg/", "") ?? "parquet";
     const properties = { "write.format.default": format, ...allowedProperties(of, allow), ...marks };
     const create = usingDefinition(name, of, properties, { layout });
     const [sortOrder, mode] = [of.properties["sort-order"], of.properties[MODE]];
     if (!sortOrder) return [create];
-    // A sort order is ignored as a property, and setting one also sets the mode.
+    // A sort order can be set only by ALTER TABLE. That also changes the distribution mode, which is then restored.
     const alter = `ALTER TABLE ${quoteTable(name)}`;
     const restore = mode
       ? `SET TBLPROPERTIES (${propertyList({ [MODE]: mode })})`
@@ -44,7 +44,7 @@ export const iceberg: Format = {
       `SELECT file_path, file_size_in_bytes, ${partition} FROM ${quoteTable(`${name}.files`)}`,
     );
     return rows.map(([path, bytes, json]) => {
-      // A long would lose digits as a number.
+      // Integers are quoted before parsing, since a JavaScript number cannot hold every 64-bit value.
       const fields: Record<string, string> = JSON.parse((json ?? "{}").replace(/(?<=[^\\]":)-?\d+(?=[,}])/g, '"$&"'));
       return fileAt(keyOf(transforms, fields), path ?? "", bytes);
     });
@@ -68,13 +68,13 @@ export const iceberg: Format = {
     const call = (procedure: string, options: string): string =>
       `CALL ${quoteIdentifier(catalogue)}.system.${procedure}(table => ${quoteString(table)}, options => map(${options}))`;
     const options = `'min-input-files', '2', 'delete-file-threshold', '1', 'target-file-size-bytes', '${bytes}'`;
-    // Delete files can outlive the data files that they name.
+    // Position delete files can remain after their data files are rewritten, so they get a rewrite of their own.
     const deletes = call("rewrite_position_delete_files", "'rewrite-all', 'true'");
     return [call("rewrite_data_files", options), ...(properties["format-version"] === "2" ? [deletes] : [])];
   },
 };
 
-/** A file of an earlier partitioning has other fields. They fill the gaps, so that its partitions stay apart. */
+/** A file's partition key. A file from an earlier partition spec uses its old values for the fields that it lacks. */
 function keyOf(transforms: Transform[], fields: Record<string, string>): [string, string | undefined][] {
   const names = Object.keys(fields);
   const own = transforms.map(({ name }) =>
@@ -84,7 +84,7 @@ function keyOf(transforms: Transform[], fields: Record<string, string>): [string
   return transforms.map((transform, index) => [transform.name, shown(transform, fields[own[index] ?? ""]) ?? earlier]);
 }
 
-/** Iceberg counts years, months and hours from 1970. The rules need to see the date in them. */
+/** Turns Iceberg's count of years, months or hours since 1970 into a date, which the rules can recognise. */
 function shown({ expression }: Transform, value: string | undefined): string | undefined {
   const [count, kind] = [Number(value), /^\w+(?=\()/.exec(expression)?.[0]];
   if (value === undefined) return undefined;

@@ -12,7 +12,7 @@ const FILE_PROVIDERS = /^(?:hive|parquet|orc|json|csv|text|avro)$/;
 export const formatNamed = (provider = ""): Format | undefined =>
   TABLE_FORMATS.get(provider.replace("org.apache.", ""));
 
-/** Whether the files in its directories hold its rows. Those of a JDBC table do not. */
+/** Whether the table's rows are in the files of its directories. A JDBC table's rows, for example, are not. */
 export function isInFiles(table: TableInfo): boolean {
   const provider = table.dataSource?.provider ?? "";
   return !keepsRowsElsewhere(table) && (FILE_PROVIDERS.test(provider) || formatNamed(provider) !== undefined);

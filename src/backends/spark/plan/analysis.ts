@@ -1,4 +1,4 @@
-// What Spark's plan says of a statement before it runs.
+// Finds what a statement reads, and whether it shuffles, from Spark's query plan before the statement runs.
 
 import { StatementError } from "../../../cluster/session.js";
 import { refusalOf } from "../../../cluster/thrift/refusals.js";
@@ -19,7 +19,7 @@ import { formatNamed, isInFiles } from "../formats/index.js";
 import { BROADCAST_SIZE, READABLE_PLAN } from "../tasks.js";
 import { nodesIn, otherSourcesIn, parseSparkPlan, type SparkNode, scansIn } from "./plan.js";
 
-/** `unsampledBytes` are the part of `bytes` that comes from no table, and so cannot be thinned. */
+/** `unsampledBytes` is the part of `bytes` that comes from no table, such as a path, and so cannot be sampled. */
 export type WriteAnalysis = {
   query?: SparkNode;
   bytes: number;
@@ -36,7 +36,7 @@ export async function analyseSparkWrite(
   settings: Settings,
   files: Lister,
 ): Promise<WriteAnalysis> {
-  // Spark optimizes the query of a CTAS only when it runs it.
+  // EXPLAIN does not optimize the query inside CREATE TABLE AS SELECT, so that query is explained alone.
   const text = statement.form === "create-table" ? sql.slice(analyse(sql, statement.database).notes.queryAt) : sql;
   const { root, plans } = await withSettings(session, settings, READABLE_PLAN, async () => {
     const root = await planOf(session, text);
@@ -72,25 +72,23 @@ export async function analyseSparkWrite(
 
 async function planOf(session: Session, sql: string): Promise<SparkNode> {
   const explained = (await session.run(`EXPLAIN COST ${sql}`)).rows[0]?.[0] ?? "";
-  // Spark gives the error of a statement that does not compile in place of its plan.
+  // If a statement does not compile, EXPLAIN succeeds and returns the error's text in place of a plan.
   if (/^(?:\S+Exception|Error occurred)/.test(explained)) throw refusalOf("run", explained);
   const root = parseSparkPlan(explained);
   if (!root) throw unknownSize("Spark gave no plan for it");
   return root;
 }
 
-// The size of what a statement reads on Spark. Where it cannot be found, the statement is not run.
-
-/** Spark names a partition's directory only in a statement of its own. */
+/** Each partition's directory takes one DESCRIBE to find, so no more partitions than this are looked up. */
 const MOST_DESCRIBED = 200;
 
-/** For a table whose size Spark does not know: all of its files, in partitions outside its directory too. */
+/** Sizes a table that has no statistics by listing its files, including partitions outside its directory. */
 export async function tableBytes(session: Session, name: TableName, files: Lister): Promise<number> {
   const table = await describeTable(session, name);
   if (!table?.location || !isInFiles(table)) throw unknownSize(`${name} does not keep its rows in its own directory`);
   const own = (await files.list(table.location)) ?? [];
   const { partitionColumns } = table;
-  // A table format keeps its partitions to itself.
+  // Iceberg, Delta and Hudi do not register their partitions in the catalogue, so there are none to look up.
   if (partitionColumns.length === 0 || formatNamed(table.dataSource?.provider)) return totalBytes(own);
 
   const seen = new Set(own.map(({ path }) => JSON.stringify(valuesInPath(path, partitionColumns.length))));
@@ -106,7 +104,7 @@ export async function tableBytes(session: Session, name: TableName, files: Liste
   return totalBytes([...own, ...(await filesIn(files, outside))]);
 }
 
-/** None if the catalogue does not track them, and Spark finds them in the table's directory. */
+/** The partitions in the catalogue. There are none for a table whose partitions Spark finds by listing files. */
 function registeredPartitions(session: Session, table: TableInfo): Promise<string[][]> {
   return listPartitions(session, table).catch((error: unknown) => {
     if (error instanceof StatementError && /partition metadata|filesource partition management/.test(error.message))
@@ -115,7 +113,7 @@ function registeredPartitions(session: Session, table: TableInfo): Promise<strin
   });
 }
 
-/** Some formats' commands show no sources in their plan. These queries read the same, or more. */
+/** Queries that read at least what a statement reads, for table-format commands whose plan hides their sources. */
 export function sourceQueries(sql: string, database: string): string[] {
   let depth = 0;
   const outer = tokenize(sql).filter(

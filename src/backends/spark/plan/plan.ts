@@ -1,28 +1,28 @@
 import units from "bytes-iec";
 import type { TableName } from "../../../model/statement.js";
 
-/** A node of Spark's optimized logical plan. Attributes are written `name#id`, and the id alone is unique. */
+/** A node of Spark's optimized logical plan. Its text writes each column as `name#id`, where the id is unique. */
 export type SparkNode = { kind: string; text: string; children: SparkNode[]; scan?: Scan; bytes?: number };
 
-/** `columns` by attribute id. `bytes` is after partitions are pruned, and undefined if Spark does not know. */
+/** `columns` maps attribute ids to names. `bytes` is the size after partition pruning, if Spark knows it. */
 export type Scan = { table: TableName; columns: Map<string, string>; bytes?: number };
 
 const LINE = /^([ :|]*[+:]- |)(\w+)(.*)$/;
 const RELATION = /^ ([\w.]+)\[(.*?)\]/;
 const RELATION_V2 = /^\[(.*?)\] ([\w.]+)/;
 const HIVE_RELATION = /^ \[([\w.`]+), .*?Data Cols: (\[.*?\], Partition Cols: \[.*?\])/;
-/** Shown below a cached table. */
+/** Spark prints this physical scan below a cached table, in place of a logical relation. */
 const FILE_SCAN = /^ \w+ ([\w.]+)\[(.*?)\]/;
 const READS_NOTHING = /^(?:LocalRelation|OneRowRelation|EmptyRelation|CTERelationRef)$/;
 const UNKNOWN_SIZE = 2 ** 60;
 
-/** From the text of EXPLAIN COST. Undefined if it has no such plan, as when the statement does not compile. */
+/** Parses the optimized logical plan in the output of EXPLAIN COST. Undefined if the output has none. */
 export function parseSparkPlan(explained: string): SparkNode | undefined {
   const text = /== Optimized Logical Plan ==\n([\s\S]*?)\n\n== Physical Plan ==/.exec(explained)?.[1] ?? "";
   const path: { node: SparkNode; indent: number }[] = [];
   for (const line of text.split("\n")) {
     const [, lead = "", kind, rest = ""] = LINE.exec(line) ?? [];
-    // Hudi's commands print their query twice, and a string may hold a line break.
+    // Skips the rest of a string that holds a line break, and the second copy of the query in Hudi's commands.
     if (!kind || (path.length > 0 && !lead) || (path[0]?.node.kind.endsWith("Command") && lead.startsWith(":")))
       continue;
     const details = rest.replace(/, Statistics\(.*$/, "");
@@ -59,7 +59,7 @@ function bytesIn(text: string): number | undefined {
   return bytes < UNKNOWN_SIZE ? bytes : undefined;
 }
 
-/** The nodes that bring rows in, and are no scan of a table: a path, a range, or a command that hides its query. */
+/** The nodes that produce rows without scanning a table: a path, a range, or a command that hides its query. */
 export function otherSourcesIn(node: SparkNode): SparkNode[] {
   if (node.scan || READS_NOTHING.test(node.kind)) return [];
   const isSource = node.children.length === 0 || (node.kind === "InMemoryRelation" && scansIn(node).length === 0);

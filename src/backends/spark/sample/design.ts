@@ -1,10 +1,10 @@
-// Chooses how to thin a Spark query's sources so that each row of its output is kept, whole, at one rate.
+// Chooses how to sample a Spark query's sources, so that its output is a uniform sample of production's output.
 
 import { UNIFORM } from "../../../estimate/constants.js";
 import type { TableName } from "../../../model/statement.js";
 import { listsIn, nodesIn, type Scan, type SparkNode, scansIn } from "../plan/plan.js";
 
-/** The columns that each source is hashed by. With none, its rows are picked one by one. */
+/** The columns that each sampled source is hashed by. An empty list means that single rows are sampled. */
 export type SamplingUnits = Map<TableName, string[]>;
 
 const ROW_BY_ROW = /^(?:Project|Filter|Generate|Sort|Repartition\w*|RebalancePartitions|WriteFiles|Expand)$/;
@@ -13,7 +13,7 @@ const RENAMING = new RegExp(String.raw`(?<=\[|, )${ATTRIBUTE} AS ([^\s#]+)#(\d+)
 const EQUALITY = new RegExp(String.raw`\(${ATTRIBUTE} = ${ATTRIBUTE}\)`, "g");
 const KEY = new RegExp(`^${ATTRIBUTE}$`);
 
-/** Undefined if no sample would do. No unit is one of `partitionColumns`, since whole partitions would go missing. */
+/** Undefined if no sample works. A partition column is never chosen, since whole partitions would go missing. */
 export function samplingUnits(
   query: SparkNode,
   broadcastBytes: number,
@@ -49,14 +49,14 @@ const largestIn = (node: SparkNode): Scan[] =>
     .toSorted((a, b) => (b.bytes ?? 0) - (a.bytes ?? 0))
     .slice(0, 1);
 
-/** The attributes that always hold the same value as this one, through renaming and joins. */
+/** The attributes that always equal the attribute `id`, found by following aliases and the equalities of joins. */
 function equalTo(id: string, query: SparkNode): { ids: Set<string>; names: string[] } {
   const links = nodesIn(query).flatMap(({ kind, text }) => [
     ...[...text.matchAll(RENAMING)].map(([, from = "", name, to = ""]) => ({ from, to, name })),
     ...(kind === "Join" ? equalitiesIn(text) : []).map(([from, to]) => ({ from, to, name: undefined })),
   ]);
   const ids = new Set([id]);
-  // A set visits what is added to it while it is being walked.
+  // Iterating over a Set also visits the ids that are added on the way, so this finds the transitive closure.
   for (const known of ids) for (const { from, to } of links) if (from === known || to === known) ids.add(from).add(to);
   return { ids, names: links.flatMap(({ to, name }) => (ids.has(to) && name) || []) };
 }
@@ -64,7 +64,7 @@ function equalTo(id: string, query: SparkNode): { ids: Set<string>; names: strin
 const equalitiesIn = (text: string): [string, string][] =>
   / OR |NOT /.test(text) ? [] : [...text.matchAll(EQUALITY)].map(([, left = "", right = ""]) => [left, right]);
 
-/** Whether thinning these tables by the attributes `unit` thins the node's rows at the same rate, and changes none. */
+/** Whether sampling these tables by `unit` samples the node's output at the same rate, with no row altered. */
 function keepsRate(node: SparkNode, sampled: Set<TableName>, unit: Set<string>): boolean {
   if (node.scan) return sampled.has(node.scan.table);
   const touched = node.children.map((child) => scansIn(child).some(({ table }) => sampled.has(table)));
@@ -83,7 +83,7 @@ function keepsRate(node: SparkNode, sampled: Set<TableName>, unit: Set<string>):
     case "Join": {
       if (!touched.includes(false))
         return equalitiesIn(node.text).some(([left, right]) => unit.has(left) && unit.has(right));
-      // The side that stays whole must add no rows of its own.
+      // An outer join must not preserve the unsampled side, since its unmatched rows would appear at the full rate.
       return (touched[0] ? /^ (?:Inner|Cross|Left|Existence)/ : /^ (?:Inner|Cross|RightOuter)/).test(node.text);
     }
     default:

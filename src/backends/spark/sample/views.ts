@@ -17,7 +17,7 @@ const PROBED_ROWS = 100_000;
 const hashOf = (columns: string[]): string =>
   `xxhash64(${columns.map((column) => `cast(${quoteIdentifier(column)} AS string)`).join(", ")})`;
 
-/** A view for each source. A filter by hash keeps every scan task, where a copy or a range would lose most. */
+/** Creates a view that samples each source by a hash. Unlike a copy, a view keeps all of production's scan tasks. */
 export async function sampleViews(
   step: WriteStep,
   units: SamplingUnits,
@@ -37,7 +37,7 @@ export async function sampleViews(
   return views;
 }
 
-/** Whether each scan of these sources lies under its view's filter. One that does not would be scaled up in full. */
+/** Whether every scan of a sampled source is under the sampling filter. Any other would be wrongly scaled up. */
 export function readsOnlySamples(node: SparkNode, units: SamplingUnits, isFiltered = false): boolean {
   if (node.scan) return isFiltered || !units.has(node.scan.table);
   const filters = node.kind === "Filter" && node.text.includes("pmod(xxhash64(");
@@ -46,7 +46,7 @@ export function readsOnlySamples(node: SparkNode, units: SamplingUnits, isFilter
   );
 }
 
-/** Whether the first rows of each source have many units, and none so heavy that picking it would sway the sample. */
+/** Whether each source's first rows have many sampling units, and no unit so large that it would skew the sample. */
 export async function unitsAreEven(session: Session, units: SamplingUnits): Promise<boolean> {
   for (const [table, unit] of units) {
     if (unit.length === 0) continue;
@@ -60,7 +60,7 @@ export async function unitsAreEven(session: Session, units: SamplingUnits): Prom
   return true;
 }
 
-/** The partitions, with the rows in each of their files. */
+/** Adds the number of rows in each file to each partition. */
 export async function withRowCounts(
   session: Session,
   twin: TableInfo,
@@ -72,7 +72,7 @@ export async function withRowCounts(
   const counts = new Map<string, number>();
   for (const [url, count] of rows) {
     const names = decodeURIComponent(url ?? "").split("/");
-    // A plain table has the same name in each partition. A format's names are unique, and its directories its own.
+    // A plain table repeats file names across partitions, so files are indexed both by name and by partition and name.
     for (const depth of [0, twin.partitionColumns.length]) counts.set(names.slice(-depth - 1).join("/"), Number(count));
   }
   const rowsOf = (path: string): number => counts.get(path) ?? counts.get(path.replace(/^.*\//, "")) ?? 0;
