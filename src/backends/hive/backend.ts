@@ -12,6 +12,7 @@ import { hiveFixes } from "./fixes.js";
 import { HiveMethod, MapperMismatch } from "./method.js";
 import { MiniatureStore } from "./miniature/store.js";
 import { ScriptAnalysis, type WriteSampling } from "./sampler/script-analysis.js";
+
 export function hiveBackend(cluster: Cluster): Backend {
   const store = new MiniatureStore(cluster);
   return {

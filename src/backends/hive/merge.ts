@@ -31,10 +31,11 @@ export function mergeEvidence(
   return { idleMergeSwitch: { setting, wanted } };
 }
 
-export type MergeSettings = { underBytes: number; toBytes: number; keepsStripes: boolean };
+/** Files that average under `underBytes` are merged up to `toBytes`. Copying whole stripes saves no bytes. */
+type MergeSettings = { underBytes: number; toBytes: number; keepsStripes: boolean };
 
 export function mergeSettings(settings: Settings, outputFormat: string): MergeSettings {
-  const underBytes = numberOf(settings, "hive.merge.smallfiles.avgsize");
+  const underBytes = numberOf(settings, MERGE_TRIGGER);
   const keepsStripes =
     (/Orc/.test(outputFormat) && isOn(settings, "hive.merge.orcfile.stripe.level")) ||
     (/RCFile/.test(outputFormat) && isOn(settings, "hive.merge.rcfile.block.level"));
@@ -48,8 +49,7 @@ export function mergeSettings(settings: Settings, outputFormat: string): MergeSe
 export function mergeModel(merge: MergeSettings): NonNullable<StratifiedSample["merge"]> {
   return (sizes, rewritten) => {
     if (sizes.length < 2 || total(sizes) / sizes.length >= merge.underBytes) return sizes;
-    return combineSplits(sizes, merge.toBytes).map((files) =>
-      merge.keepsStripes ? total(files) : rewritten(total(files)),
-    );
+    const groups = combineSplits(sizes, merge.toBytes).map(total);
+    return merge.keepsStripes ? groups : groups.map((bytes) => rewritten(bytes));
   };
 }

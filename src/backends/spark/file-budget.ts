@@ -106,15 +106,9 @@ function layoutOf({ statement }: WriteStep, { twin, create = "", fixed }: SplitI
     .exec(create)?.[1]
     ?.match(/(?:[^,(]|\([^)]*\))+/g);
   const terms = twin
-    ? partitionKeys(twin).map(({ name }, index) => ({
-        name,
-        expression: twin.dataSource?.transforms[index]?.expression ?? name,
-      }))
-    : (declared ?? []).map((text) => ({
-        name: text.replace(/\W+/g, " ").trim().replaceAll(" ", "_"),
-        expression: text.trim(),
-      }));
-  const keys = terms.flatMap(({ name, expression }) => {
+    ? partitionKeys(twin).map(({ name }, index) => [name, twin.dataSource?.transforms[index]?.expression ?? name])
+    : (declared ?? []).map((text) => [text.replace(/\W+/g, " ").trim().replaceAll(" ", "_"), text.trim()]);
+  const keys = terms.flatMap(([name = "", expression = ""]) => {
     const value = name in fixed ? quoteString(fixed[name] ?? "") : keyValue(expression);
     return value ? { name, value } : [];
   });

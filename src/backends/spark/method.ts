@@ -17,7 +17,10 @@ import { type SamplingUnits, samplingUnits } from "./sample/design.js";
 import { readsOnlySamples, sampleViews, unitsAreEven, withRowCounts } from "./sample/views.js";
 import { BROADCAST_SIZE, coreSettings, countWriterTasks, scaledAdaptiveSizes } from "./tasks.js";
 
-const GATHER_ADVICE = "Gather each partition's rows before the write, with a `REBALANCE` hint on its columns.";
+const ENGINE = {
+  engine: "Spark",
+  gatherAdvice: "Gather each partition's rows before the write, with a `REBALANCE` hint on its columns.",
+};
 const SERVER_CORES =
   "Spark sizes its tasks by its cores, and had this server's. If production has more, set `sample.slots`.";
 
@@ -52,14 +55,7 @@ export class SparkMethod implements Method {
       const how = { hasShuffle: analysis.hasShuffle, branches: 1, isTransactional: false, isLastWrite: !isReadLater };
       for (const [{ twin }, result] of results) {
         const columns = (await describeTable(session, twin))?.dataSource?.order.map(({ name }) => name);
-        result.writing = {
-          statement,
-          settings: jobSettings,
-          engine: "Spark",
-          gatherAdvice: GATHER_ADVICE,
-          columns,
-          ...how,
-        };
+        result.writing = { ...ENGINE, ...how, statement, settings: jobSettings, columns };
       }
       return results;
     });
@@ -94,9 +90,8 @@ export class SparkMethod implements Method {
     const transformed = twin?.dataSource?.transforms.flatMap(({ expression }) => expression.match(/\w+/g) ?? []) ?? [];
     const keys = twin ? [...twin.partitionColumns.map(({ name }) => name), ...transformed] : words;
     const units = samplingUnits(query, numberOf(settings, BROADCAST_SIZE), keys);
-    return units && (await unitsAreEven(session, units))
-      ? units
-      : whole("No even sample of its sources keeps its groups and joins whole");
+    if (units && (await unitsAreEven(session, units))) return units;
+    return whole("No even sample of its sources keeps its groups and joins whole");
   }
 
   private allowWhole(line: number, bytes: number, why: string): undefined {

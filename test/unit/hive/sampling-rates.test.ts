@@ -14,7 +14,7 @@ const zipf = (keys, hottest) =>
   strataOf(Array.from({ length: keys }, (_, rank) => Math.ceil(hottest / (rank + 1) ** 3)));
 const demand = (writers) => ({ writers, boost: 1 });
 
-test("hot keys are thinned and tail keys stay whole", () => {
+test("large strata are sampled down and small ones stay whole", () => {
   const rated = stratifiedRates(zipf(60, 50_000_000), demand(20), false);
   expect(rated[0].rate).toBeLessThan(0.01);
   expect(rated.at(-1).rate).toBe(1);
@@ -26,7 +26,7 @@ test("every key keeps enough rows to reach every writer", () => {
     expect(rows * rate).toBeGreaterThanOrEqual(Math.min(rows, 5 * 500));
 });
 
-test("of very many keys, the hottest, the rarest and some between are measured", () => {
+test("of very many keys, the largest, the rarest and some between are sampled", () => {
   const strata = strataOf(Array.from({ length: 5000 }, (_, rank) => 100_000 - rank));
   const measured = stratifiedRates(strata, demand(50), true).filter(({ rate }) => rate > 0);
   expect(measured.length * 50).toBeLessThanOrEqual(2000);

@@ -83,7 +83,7 @@ test("a LIMIT caps the rows", () => {
   expect(projected([hot], { weights: { limit: 10_000 } }).hot.rows).toBe(10_000);
 });
 
-test("a sample with next to no output asks for a thicker one", () => {
+test("a sample with next to no output asks for a larger one", () => {
   expect(projected([["hot", 800_000, [30]]]).doubt).toBe("thin");
   expect(projected([hot]).doubt).toBeUndefined();
 });

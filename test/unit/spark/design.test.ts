@@ -23,7 +23,7 @@ test.each([
     node("Join", "Inner, (visitor#1 = id#3)", views, users),
     { "ods.views": ["visitor"], "ods.users": ["id"] },
   ],
-])("%s is thinned so that its rows stay whole", (_, query, units) => {
+])("%s is sampled so that its rows stay whole", (_, query, units) => {
   expect(design(query)).toEqual(units);
 });
 

@@ -1,6 +1,5 @@
 import { CheckError } from "../../../errors.js";
-import type { SampledStratum } from "../../../estimate/sampling-rates.js";
-import { HASH_RANGE } from "../../../estimate/sampling-rates.js";
+import { HASH_RANGE, type SampledStratum } from "../../../estimate/sampling-rates.js";
 import { totalBytes } from "../../../model/files.js";
 import type { TableName } from "../../../model/statement.js";
 import { allColumns } from "../../../model/table.js";

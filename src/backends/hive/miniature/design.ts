@@ -124,15 +124,12 @@ function stratifiedDesign(
 
   const lastGroups = flows.map((flow) => {
     const keyed = wholeGroupings(flow).filter((grouping) => grouping.keys.length > 0);
-    return keyed.length === 0
-      ? []
-      : keyed.findLast((grouping) => grouping.keys.every((key) => isOver(key, reachable)))?.keys;
+    const last = keyed.findLast((grouping) => grouping.keys.every((key) => isOver(key, reachable)));
+    return keyed.length === 0 ? [] : last?.keys;
   });
   const onlyTotals = groupings.length > 0 && groupings.every(({ needsAllRows }) => !needsAllRows);
-  const groups =
-    withKeys && onlyTotals && !lastGroups.includes(undefined)
-      ? inOneOrder(usable([...keys, ...lastGroups.flat()]))
-      : undefined;
+  const maySampleGroups = withKeys && onlyTotals && !lastGroups.includes(undefined);
+  const groups = maySampleGroups ? inOneOrder(usable([...keys, ...lastGroups.flat()])) : undefined;
 
   const isKeyed = ({ partitionKeys }: OutputFlow): boolean =>
     partitionKeys.every((key) => key && (key.literal !== undefined || holds(keys, key))) &&
@@ -177,13 +174,12 @@ export const stratumKeys = (design: StratifiedDesign, { byGroup }: { byGroup: bo
   (byGroup && design.groups) || design.keys;
 
 /** The columns that the `sample` config names, as expressions. Undefined if it names none of this source's. */
-export function hintedColumns(source: Source, names: string[], { table }: SampleSettings): Expression[] | undefined {
+function hintedColumns(source: Source, names: string[], { table }: SampleSettings): Expression[] | undefined {
   const { name } = source.table;
   const wanted = names.map((column) => column.toLowerCase());
   const missing = wanted.find((column) => !allColumns(source.table).some((known) => known.name === column));
-  if (table === name && missing) {
+  if (table === name && missing)
     throw new CheckError("config", `\`sample\` names the column ${missing}, which ${name} does not have. Correct it.`);
-  }
   const applies = wanted.length > 0 && !missing && (table ?? name) === name;
   return applies ? wanted.map((column) => reference(source, column)) : undefined;
 }

@@ -9,7 +9,6 @@ import {
   rowsKept,
   type SampleDemand,
   type SampledStratum,
-  type Stratum,
   stratifiedRates,
   uniformRate,
 } from "../../../estimate/sampling-rates.js";
@@ -29,9 +28,10 @@ import { hashOf, lookupQuery, rowHashes, type SourceRows, sourceRows, unitHash }
 import type { Miniature } from "./store.js";
 
 type QueryContext = { cluster: Cluster; session: Session; settings: Settings; filtered: boolean };
+/** `byGroup` says that the strata are the groups of a GROUP BY, and not the values of the partition key. */
 type Choice = { strata: SampledStratum[]; byGroup: boolean };
 type HashedChoice = Choice & { hash: string };
-/** `from` is the SQL after the copy's FROM. `byGroup` says that the strata are groups, and not partition keys. */
+/** `from` is the SQL that follows FROM in the statement that copies the rows. */
 type RowFilter = Choice & { from: string };
 
 /** Chooses the rates and the filter for a stratified sample. `peer` is the miniature of a full join's other side. */
@@ -82,12 +82,8 @@ async function chooseRates(
   const byUnit = async (): Promise<HashedChoice> => {
     // Only columns that the job reads are hashed, since reading more of them could change the mapper count.
     const read = columns.filter(({ name }) => source.columns.length === 0 || source.columns.includes(name));
-    const found = await countStrataBy(
-      unit ? [unitHash(rows, unit)] : rowHashes(rows, source, read),
-      rows,
-      keys,
-      context,
-    );
+    const hashes = unit ? [unitHash(rows, unit)] : rowHashes(rows, source, read);
+    const found = await countStrataBy(hashes, rows, keys, context);
     if (!found) {
       const advice = "That is too many for a table: choose a coarser partition key.";
       throw new TooManyKeys(`The partition key has over ${MOST_STRATA} values in ${source.table.name}. ${advice}`);
@@ -112,23 +108,16 @@ async function chooseRates(
 }
 
 /** Counts the strata with the first hash that tells at least half of the rows apart, or else with the last hash. */
-async function countStrataBy(
-  [hash = "", ...finer]: string[],
-  rows: SourceRows,
-  keys: Expression[],
-  context: QueryContext,
-): Promise<(StrataCount & { hash: string }) | undefined> {
+async function countStrataBy(hashes: string[], rows: SourceRows, keys: Expression[], context: QueryContext) {
   const { session, settings } = context;
-  const found = await withSettings(session, settings, { "mapreduce.job.reduces": 1 }, () =>
-    countStrata(session, rows, keys, hash),
-  );
-  if (!found) return undefined;
-  const isCoarse = total(found.strata.map(({ units }) => units)) < rowsIn(found.strata) / 2;
-  return isCoarse && finer.length > 0 ? countStrataBy(finer, rows, keys, context) : { ...found, hash };
+  for (const hash of hashes) {
+    const count = () => countStrata(session, rows, keys, hash);
+    const found = await withSettings(session, settings, { "mapreduce.job.reduces": 1 }, count);
+    if (!found) return undefined;
+    const isCoarse = total(found.strata.map(({ units }) => units)) < rowsIn(found.strata) / 2;
+    if (!isCoarse || hash === hashes.at(-1)) return { ...found, hash };
+  }
 }
-
-/** `unitsSpanKeys` is set if some units have rows in several strata, so that unequal rates would split them. */
-type StrataCount = { strata: Stratum[]; unitsSpanKeys: boolean };
 
 const MOST_STRATA = 50_000;
 
@@ -159,6 +148,7 @@ async function countStrata(session: Session, rows: SourceRows, keys: Expression[
   const hashes = sketches.flat();
   return {
     strata: strata.filter((stratum) => stratum.rows > 0).sort((a, b) => b.rows - a.rows || a.id - b.id),
+    // Units that have rows in several strata show as repeated hashes. Unequal rates would split such units.
     unitsSpanKeys: new Set(hashes).size < 0.98 * hashes.length,
   };
 }

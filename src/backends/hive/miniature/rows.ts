@@ -4,8 +4,7 @@ import { HASH_RANGE } from "../../../estimate/sampling-rates.js";
 import type { Column } from "../../../model/table.js";
 import { inPartitions } from "../../../sql/partitions.js";
 import { quoteIdentifier, quoteTable } from "../../../sql/quote.js";
-import type { Source } from "../plan/expression.js";
-import { type Expression, reference, render } from "../plan/expression.js";
+import { type Expression, reference, render, type Source } from "../plan/expression.js";
 import type { Join } from "../plan/flow.js";
 
 /** `from` is a FROM clause with the source as `s`, joined to its lookups. `sql` renders an expression over it. */

@@ -11,8 +11,7 @@ import {
   type Scope,
   type Source,
 } from "./expression.js";
-import type { Flow, Grouping } from "./flow.js";
-import { joinFlows } from "./flow.js";
+import { type Flow, type Grouping, joinFlows } from "./flow.js";
 import { type Operator, SCAN, SHUFFLE, tableOf } from "./plan.js";
 import { scopeOf } from "./source.js";
 

@@ -1,6 +1,5 @@
 import type { Weight, Weights } from "../../../estimate/partition-rows.js";
-import type { SampleDesign } from "../miniature/design.js";
-import { stratumKeys } from "../miniature/design.js";
+import { type SampleDesign, stratumKeys } from "../miniature/design.js";
 import type { Miniature } from "../miniature/store.js";
 import { sourcesOf } from "../plan/expression.js";
 import { wholeGroupings } from "../plan/flow.js";

@@ -58,9 +58,7 @@ export async function analyseSparkWrite(
   const isShuffle = ({ kind, text }: SparkNode): boolean =>
     SHUFFLES.test(kind) || (/^(?:Sort|Repartition)$/.test(kind) && text.endsWith("true"));
   const joinsLarge = scans.filter(({ bytes = 0 }) => bytes > numberOf(settings, BROADCAST_SIZE)).length > 1;
-  const rebalance = root.text.includes("IcebergWrite")
-    ? nodes.find(({ kind }) => kind === "RebalancePartitions")
-    : undefined;
+  const rebalance = nodes.find(({ kind }) => kind === "RebalancePartitions" && root.text.includes("IcebergWrite"));
   return {
     query,
     bytes: total(scans.map(({ bytes = 0 }) => bytes)) + unsampledBytes,
@@ -83,7 +81,7 @@ async function planOf(session: Session, sql: string): Promise<SparkNode> {
 const MOST_DESCRIBED = 200;
 
 /** Sizes a table that has no statistics by listing its files, including partitions outside its directory. */
-export async function tableBytes(session: Session, name: TableName, files: Lister): Promise<number> {
+async function tableBytes(session: Session, name: TableName, files: Lister): Promise<number> {
   const table = await describeTable(session, name);
   if (!table?.location || !isInFiles(table)) throw unknownSize(`${name} does not keep its rows in its own directory`);
   const own = (await files.list(table.location)) ?? [];
@@ -93,10 +91,8 @@ export async function tableBytes(session: Session, name: TableName, files: Liste
 
   const seen = new Set(own.map(({ path }) => JSON.stringify(valuesInPath(path, partitionColumns.length))));
   const elsewhere = (await registeredPartitions(session, table)).filter((values) => !seen.has(JSON.stringify(values)));
-  if (elsewhere.length > MOST_DESCRIBED)
-    throw unknownSize(
-      `${name} has no statistics, and over ${MOST_DESCRIBED} partitions with no files in its directory`,
-    );
+  const cause = `${name} has no statistics, and over ${MOST_DESCRIBED} partitions with no files in its directory`;
+  if (elsewhere.length > MOST_DESCRIBED) throw unknownSize(cause);
   const locations: string[] = [];
   for (const values of elsewhere)
     locations.push((await describeTable(session, name, partitionClause(partitionColumns, values)))?.location ?? "");
@@ -125,9 +121,6 @@ export function sourceQueries(sql: string, database: string): string[] {
   const end = start && find("ON", start)?.start;
   const reads = analyse(sql, database).notes.tables.filter(({ role }) => role === "read");
   const others = reads.filter((table) => !start || !end || table.start < start || table.start > end);
-  const sources = [
-    ...(end ? [sql.slice(start, end)] : []),
-    ...others.map((table) => sql.slice(table.start, table.end)),
-  ];
-  return sources.map((source) => `SELECT * FROM ${source}`);
+  const sources = others.map((table) => sql.slice(table.start, table.end));
+  return [...(end ? [sql.slice(start, end)] : []), ...sources].map((source) => `SELECT * FROM ${source}`);
 }
