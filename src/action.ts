@@ -28,9 +28,9 @@ async function checkEvent(): Promise<Result> {
   }
 }
 
-async function gate(): Promise<number> {
+async function runCheck(): Promise<number> {
   const result = await checkEvent();
-  // A cancelled run has nothing to say that should replace the last comment.
+  // A cancelled run has no result, so it leaves the previous comment as it is.
   const comment =
     token && !signal.aborted ? { token, key: getInput("comment-key") || config || CONFIG_NAME } : undefined;
   await publish(result, comment);
@@ -41,6 +41,6 @@ const tables = getInput("audit")
   .split(/[\s,]+/)
   .filter(Boolean);
 if (tables.length > 0) {
-  const { patrol } = await import("./github/patrol.js");
-  process.exitCode = await patrol(tables, { cwd, config, connection, signal, progress: terminal.progress });
-} else process.exitCode = await gate();
+  const { runAudit } = await import("./github/audit.js");
+  process.exitCode = await runAudit(tables, { cwd, config, connection, signal, progress: terminal.progress });
+} else process.exitCode = await runCheck();

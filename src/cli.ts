@@ -5,10 +5,9 @@ import manifest from "../package.json" with { type: "json" };
 import { check } from "./check/check.js";
 import { examplesOf } from "./commands/examples.js";
 import { deliver, deliverAs, FORMATS } from "./commands/output.js";
-import { abortOnSignals, failUntilDecided, reportBug, terminal } from "./commands/process.js";
-import { connectionFrom, withoutSecrets } from "./config/connection.js";
+import { abortOnSignals, failUntilDecided, printError, reportBug, terminal } from "./commands/process.js";
+import { connectionFrom } from "./config/connection.js";
 import { CheckError } from "./errors.js";
-import { printableLines, withoutCommands } from "./report/safe-text.js";
 import { nothingChecked } from "./rules/verdict.js";
 
 const cwd = process.cwd();
@@ -69,18 +68,10 @@ reportingCommand("audit")
   .option("--recent <days>", "judge only the latest so many days")
   .option("--last-report <file>", "fail only on what is new or worse since this JSON report")
   .action(async (tables: string[], options) => {
-    const [{ audit }, { auditReport }] = await Promise.all([
-      import("./commands/audit.js"),
-      import("./report/audit.js"),
-    ]);
-    const result = await audit({
-      ...options,
-      cwd,
-      tables,
-      connection,
-      progress: terminal.progress,
-      signal: abortOnSignals(),
-    });
+    const { audit } = await import("./commands/audit.js");
+    const { auditReport } = await import("./report/audit.js");
+    const run = { progress: terminal.progress, signal: abortOnSignals() };
+    const result = await audit({ ...options, ...run, cwd, tables, connection });
     process.exitCode = deliverAs((format, color) => auditReport(result, format, { color }), result.exitCode, options);
   });
 
@@ -132,7 +123,7 @@ program
 
 for (const command of program.commands) command.addHelpText("after", examplesOf(command.name()));
 
-/** Commander has printed the mistake. A script that asked for JSON still gets it. */
+/** Commander has already printed the usage error. This adds a JSON report for a `check` that asked for one. */
 function reportWrongCall({ message }: CommanderError): void {
   const options = { format: { type: "string" }, report: { type: "string" } } as const;
   const { values, positionals } = parseArgs({ options, strict: false });
@@ -145,8 +136,7 @@ function reportWrongCall({ message }: CommanderError): void {
 try {
   await program.parseAsync();
 } catch (error) {
-  if (error instanceof CheckError)
-    process.stderr.write(`${withoutCommands(printableLines(withoutSecrets(error.message, connection)))}\n`);
+  if (error instanceof CheckError) printError(error.message, connection);
   else if (!(error instanceof CommanderError)) reportBug(error, connection);
   else if (error.exitCode === 0) process.exitCode = 0;
   else reportWrongCall(error);

@@ -19,3 +19,16 @@ export class CheckError extends Error {
     return { code: this.code, reason: this.message, line: this.line };
   }
 }
+
+type ErrorClass = new (...args: never[]) => CheckError;
+
+/** The problem that a caught error describes. Any error but a CheckError is a bug, and is thrown again. */
+export function problemOf(error: unknown): Problem {
+  if (error instanceof CheckError) return error.problem;
+  throw error;
+}
+
+/** Waits for `work`, and gives undefined if it fails with an error of the class `expected`. */
+export function ignoring<Result>(expected: ErrorClass, work: Promise<Result>): Promise<Result | undefined> {
+  return work.catch((error: unknown) => (error instanceof expected ? undefined : Promise.reject(error)));
+}

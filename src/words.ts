@@ -1,5 +1,8 @@
 import prettyBytes from "pretty-bytes";
 
+/** Shows the user one line about work that is under way. */
+export type Progress = (message: string) => void;
+
 export const number = (value: number): string => Math.round(value).toLocaleString("en-US");
 
 export const counted = (value: number, noun: string): string => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
@@ -9,7 +12,7 @@ export function size(bytes: number): string {
   return prettyBytes(Math.round(bytes), { binary: true, locale: "en-US", maximumFractionDigits: isUnderTen ? 1 : 0 });
 }
 
-/** A size from the config, in the kind of unit that it was written in. */
+/** Formats a size from the config in binary (MiB) or decimal (MB) units, whichever it was likely written in. */
 export const limitSize = (bytes: number): string =>
   prettyBytes(bytes, { binary: bytes % 1024 === 0 && bytes % 1000 !== 0 });
 
@@ -17,18 +20,18 @@ export function percent(share: number): string {
   return share.toLocaleString("en-US", { style: "percent", maximumSignificantDigits: share > 0.99 ? 4 : 2 });
 }
 
-/** A user's name or value in a message. As in Markdown, more backticks stand around it than it holds in a row. */
+/** Puts a user's name or value in a code span. As in Markdown, the fence is longer than any backticks inside. */
 export function quoted(text: string): string {
   const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0);
   const [fence, gap] = ["`".repeat(longest + 1), longest > 0 ? " " : ""];
   return `${fence}${gap}${text || '""'}${gap}${fence}`;
 }
 
-/** A user's sentence in a message. Its backticks stay, and pair with none of the message's own. */
+/** Prepares a user's sentence for a message: words with backticks are quoted, so they cannot open a code span. */
 export const asWritten = (text: string): string =>
   text.replace(/\S+/g, (word) => (word.includes("`") ? quoted(word) : word));
 
-/** Cuts a message at the names that `quoted` marks. Those are the parts at odd places. */
+/** Splits a message into prose, at even indexes, and the names that `quoted` marked, at odd indexes. */
 export function splitAtNames(message: string): string[] {
   const parts = message.split(/(?<!`)(`+)(?!`)(.+?)(?<!`)\1(?!`)/s);
   return parts.flatMap((part, index) => {
@@ -37,4 +40,4 @@ export function splitAtNames(message: string): string[] {
   });
 }
 
-export const nameOf = (spec: string): string => (spec ? quoted(spec) : "the table");
+export const partitionName = (spec: string): string => (spec ? quoted(spec) : "the table");

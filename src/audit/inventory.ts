@@ -1,4 +1,4 @@
-// What a table holds now. Nothing here writes.
+// Lists the partitions and files that a production table holds now. Nothing here writes.
 
 import type { Session } from "../backends/live/dialect.js";
 import { byPartition, liveFilesOf } from "../backends/live/formats/live-files.js";
@@ -8,21 +8,21 @@ import type { TableInfo } from "../model/table.js";
 import { grouped } from "../numbers.js";
 import { specOf, valuesInPath } from "../sql/partitions.js";
 import { quoteTable } from "../sql/quote.js";
-import { locatedByFiles, locatedInBulk, type Place } from "./locations.js";
+import { correctLocations, locatedInBulk, type PartitionLocation } from "./locations.js";
 import { latestDays, writtenWithin } from "./recent.js";
 
-export type StoredPartition = Place & { files: DataFile[] };
+export type StoredPartition = PartitionLocation & { files: DataFile[] };
+/** A directory below the table that holds files, but belongs to no partition. */
 export type Orphan = { location: string; files: number; bytes: number };
 export type Inventory = { table: TableInfo; partitions: StoredPartition[]; orphans: Orphan[] };
 
 /**
- * With `days`, it holds the latest so many days of the key, and where partitions can be located in bulk,
- * nothing else is listed. If the key has no date,
- * it holds the partitions that were written in those days.
+ * With `days`, only the partitions of the latest so many dates in the partition key are kept and, where partitions can
+ * be located in bulk, listed. If the key holds no date, those written in the last `days` days are kept.
  */
 export async function inventoryOf(
   session: Session,
-  system: Lister,
+  storage: Lister,
   table: TableInfo,
   days: number | undefined,
   now: number,
@@ -30,19 +30,18 @@ export async function inventoryOf(
   const { dialect } = session;
   const format = dialect.formatOf(table);
   if (format.hasMetadata) {
-    const live = (await format.liveFiles(table, { session, files: system })) ?? [];
-    const partitions = byPartition(table, await dated(live, system, table, now)).map((partition) => ({
-      ...partition,
-      location: table.location,
-    }));
+    const live = (await format.liveFiles(table, { session, files: storage })) ?? [];
+    const stored = byPartition(table, await withTimes(live, storage, table, now));
+    const partitions = stored.map((partition) => ({ ...partition, location: table.location }));
+
     const recent =
       days === undefined ? partitions : (latestDays(partitions, days) ?? writtenWithin(partitions, days, now));
     return { table, partitions: recent, orphans: [] };
   }
-  const all = await placesOf(session, table);
+  const all = await defaultLocations(session, table);
   const recent = days === undefined ? undefined : latestDays(all, days);
   const [own, inBulk] = await Promise.all([
-    recent && dialect.partitionLocations ? undefined : system.list(table.location),
+    recent && dialect.partitionLocations ? undefined : storage.list(table.location),
     locatedInBulk(session, table, recent ?? all, !recent),
   ]);
   const depth = table.partitionColumns.length;
@@ -51,7 +50,7 @@ export async function inventoryOf(
   const directories = new Map(
     grouped(own ?? [], directoryOf).map((files) => [directoryOf(files[0] as DataFile), files]),
   );
-  const places = inBulk ?? (await locatedByFiles(session, table, recent ?? all, all, new Set(directories.keys())));
+  const places = inBulk ?? (await correctLocations(session, table, recent ?? all, new Set(directories.keys()), all));
 
   const partitions = await Promise.all(
     places.map(async (place): Promise<StoredPartition> => {
@@ -59,26 +58,28 @@ export async function inventoryOf(
         .get(place.location)
         ?.map((file) => ({ ...file, path: file.path.split("/").slice(depth).join("/") }));
       const home = dialect.ownFileSystem ? place.location : table.location;
-      const files = below?.every(({ path }) => path) ? below : await listBeside(system, place.location, home);
+      const files = below?.every(({ path }) => path) ? below : await listBeside(storage, place.location, home);
       return { ...place, files: format.liveAmong?.(files) ?? files };
     }),
   );
-  // This fails if the table has rows in a directory that the lister does not know.
-  if (partitions.every(({ files }) => files.length === 0)) await liveFilesOf(table, { session, files: system });
+  // No files were found. This call throws if the table has rows all the same, as when WebHDFS is another cluster's.
+  if (partitions.every(({ files }) => files.length === 0)) await liveFilesOf(table, { session, files: storage });
   if (recent) return { table, partitions, orphans: [] };
   const owned = new Set(places.map(({ location }) => location));
   const isOwned = ({ path }: DataFile): boolean =>
     path.split("/").some((_, count, names) => owned.has([table.location, ...names.slice(0, count)].join("/")));
   const orphans = [...directories]
     .map(([location, files]) => ({ location, files: files.filter((file) => !isOwned(file)) }))
-    .flatMap(({ location, files }) =>
-      files.length > 0 ? { location, files: files.length, bytes: totalBytes(files) } : [],
-    );
+    .filter(({ files }) => files.length > 0)
+    .map(({ location, files }) => ({ location, files: files.length, bytes: totalBytes(files) }));
   return { table, partitions: days ? writtenWithin(partitions, days, now) : partitions, orphans };
 }
 
-/** Each at the place that Hive would give it. */
-async function placesOf(session: Session, { name, location, partitionColumns }: TableInfo): Promise<Place[]> {
+/** Every partition, with the directory that Hive gives it by default. Its real directory may be another. */
+async function defaultLocations(
+  session: Session,
+  { name, location, partitionColumns }: TableInfo,
+): Promise<PartitionLocation[]> {
   if (partitionColumns.length === 0) return [{ values: [], spec: "", location }];
   const { rows } = await session.run(`SHOW PARTITIONS ${quoteTable(name)}`);
   return rows.map(([path]) => {
@@ -87,10 +88,15 @@ async function placesOf(session: Session, { name, location, partitionColumns }: 
   });
 }
 
-/** Not every format's metadata has times. A file that the directory does not show either is taken to be new. */
-async function dated(files: DataFile[], system: Lister, { location }: TableInfo, now: number): Promise<DataFile[]> {
+/** Adds modification times from a listing where a format's metadata has none. An unlisted file counts as new. */
+async function withTimes(
+  files: DataFile[],
+  storage: Lister,
+  { location }: TableInfo,
+  now: number,
+): Promise<DataFile[]> {
   if (files.every(({ modified }) => modified > 0)) return files;
   const nameOf = ({ path }: DataFile): string => path.replace(/^.*\//, "");
-  const times = new Map((await system.list(location))?.map((file) => [nameOf(file), file.modified]));
+  const times = new Map((await storage.list(location))?.map((file) => [nameOf(file), file.modified]));
   return files.map((file) => ({ ...file, modified: times.get(nameOf(file)) ?? now }));
 }

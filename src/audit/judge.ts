@@ -5,37 +5,39 @@ import { figuresOf } from "../rules/figures.js";
 import { compared, isRegression } from "../rules/findings.js";
 import { sum, tally } from "../rules/partition.js";
 import { type Policy, waiverFor } from "../rules/policy.js";
+import { verdictOf } from "../rules/verdict.js";
+import { quoted } from "../words.js";
 import type { Inventory } from "./inventory.js";
 import type { Baseline } from "./last-report.js";
 import { latestDays, writtenWithin } from "./recent.js";
 import { remedyFor } from "./remedy.js";
-import type { Audit, AuditedTable, AuditFinding } from "./result.js";
+import type { Audit, AuditedTable, AuditFinding, Unchecked } from "./result.js";
 
-export type Standard = Pick<Policy, "limits" | "waivers"> & {
+type AuditCriteria = Pick<Policy, "limits" | "waivers"> & {
   jobs: string[];
   baseline: Baseline;
   now: number;
   dialect: Dialect;
 };
 
-/** Two, since the newest day may still be filling. */
+/** A finding is ongoing if it shows in this many latest days. One would not do: the newest may still be filling. */
 const LATEST_DAYS = 2;
 const IDLE_AFTER_DAYS = 35;
 const UNDATED_DAYS = 7;
 
-export function judgeTable(inventory: Inventory, standard: Standard): AuditedTable {
+export function judgeTable(inventory: Inventory, criteria: AuditCriteria): AuditedTable {
   const { table, orphans } = inventory;
-  const { limits, jobs } = standard;
+  const { limits, jobs } = criteria;
   const partitions = inventory.partitions.map(({ spec, files }) => ({ spec, sizes: files.map(({ bytes }) => bytes) }));
   const output = { table: table.name, line: 0, appends: false, partitions };
   const tallied = tally(partitions, limits);
   const sizes = tallied.map(({ bytes }) => bytes).sort((a, b) => a - b);
   const surplusFiles = sum(tallied, ({ surplus }) => surplus);
-  // An empty file has no block.
+  // Each file costs the NameNode an inode and a block, except that an empty file has no block.
   const blockless = sum(tallied, (partition) =>
     Math.min(partition.surplus, partition.sizes.filter((size) => size === 0).length),
   );
-  const findings = breachesOf([output], limits).map((breach) => findingOf(breach, inventory, standard));
+  const findings = breachesOf([output], limits).map((breach) => findingOf(breach, inventory, criteria));
   return {
     ...figuresOf(output, limits),
     verdict: findings.some(({ severity }) => severity === "fail") ? "fail" : "pass",
@@ -49,22 +51,14 @@ export function judgeTable(inventory: Inventory, standard: Standard): AuditedTab
   };
 }
 
-export function auditOf(
-  tables: AuditedTable[],
-  unchecked: Audit["unchecked"],
-  onNotChecked: Config["onNotChecked"],
-): Audit {
-  const ranked = { tables: tables.toSorted((a, b) => b.surplusFiles - a.surplusFiles), unchecked };
-  if (tables.some(({ verdict }) => verdict === "fail")) return { verdict: "fail", exitCode: 1, ...ranked };
-  if (unchecked.length === 0) return { verdict: "pass", exitCode: 0, ...ranked };
-  return { verdict: "not-checked", exitCode: onNotChecked === "warn" ? 0 : 2, ...ranked };
+export function auditOf(tables: AuditedTable[], unchecked: Unchecked[], onNotChecked: Config["onNotChecked"]): Audit {
+  const verdicts = [...tables, ...unchecked.map(() => ({ verdict: "not-checked" as const }))];
+  const ranked = tables.toSorted((a, b) => b.surplusFiles - a.surplusFiles);
+  return { ...verdictOf(verdicts, onNotChecked), tables: ranked, unchecked };
 }
 
-function findingOf(
-  breach: Breach,
-  inventory: Inventory,
-  { limits, waivers, baseline, now, dialect }: Standard,
-): AuditFinding {
+function findingOf(breach: Breach, inventory: Inventory, criteria: AuditCriteria): AuditFinding {
+  const { limits, waivers, baseline, now, dialect } = criteria;
   const { rule, count, culprits } = breach;
   const { table, partitions } = inventory;
   const today = new Date(now).toISOString().slice(0, 10);
@@ -72,9 +66,8 @@ function findingOf(
   const baseCount = baseline(table.name, rule.name);
   const status = waiver ? "waived" : compared(count, baseCount, limits);
   const latest = latestDays(partitions, LATEST_DAYS);
-  const recent = new Set(
-    writtenWithin(latest ?? partitions, latest ? IDLE_AFTER_DAYS : UNDATED_DAYS, now).map(({ spec }) => spec),
-  );
+  const written = writtenWithin(latest ?? partitions, latest ? IDLE_AFTER_DAYS : UNDATED_DAYS, now);
+  const recent = new Set(written.map(({ spec }) => spec));
   const isLayout =
     table.buckets ||
     dialect.formatOf(table).name !== "plain" ||
@@ -96,10 +89,7 @@ function findingOf(
 
 function warningsOn({ table: { properties } }: Inventory): string[] {
   const isTrue = (key: string): boolean => properties[key]?.toLowerCase() === "true";
-  const idle = Object.keys(properties).find((key) => /^external$/i.test(key) && isTrue(key) && !isTrue("EXTERNAL"));
-  return idle
-    ? [
-        `Its property \`${idle}\` has no effect, so a DROP would delete its files. Hive reads only \`EXTERNAL\`, in capitals.`,
-      ]
-    : [];
+  const ignored = Object.keys(properties).find((key) => /^external$/i.test(key) && isTrue(key) && !isTrue("EXTERNAL"));
+  const why = "Hive reads only `EXTERNAL`, in capitals.";
+  return ignored ? [`Its property ${quoted(ignored)} has no effect, so a DROP would delete its files. ${why}`] : [];
 }

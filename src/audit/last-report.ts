@@ -1,8 +1,9 @@
 import { existsSync, readFileSync } from "node:fs";
 import { z } from "zod";
 import { CheckError } from "../errors.js";
+import type { Progress } from "../words.js";
 
-/** The count with which a table's rule was already known to be broken. */
+/** Gives the count that the last audit reported for a table and rule, or undefined if it had no such finding. */
 export type Baseline = (table: string, rule: string) => number | undefined;
 
 const Finding = z.object({ rule: z.string(), status: z.string(), count: z.number(), baseCount: z.number().optional() });
@@ -11,8 +12,8 @@ const Report = z.object({
   tables: z.array(z.object({ table: z.string(), findings: z.array(Finding) })),
 });
 
-/** A patrol's first run has no report yet, and then every finding is new. */
-export function readBaseline(file: string | undefined, warn: (message: string) => void): Baseline {
+/** Reads the last audit's JSON report. A scheduled audit's first run has none, and then every finding is new. */
+export function readBaseline(file: string | undefined, warn: Progress): Baseline {
   if (file === undefined) return () => undefined;
   if (!existsSync(file)) {
     warn(`There is no last report at ${file}, so every finding is new.`);
@@ -22,7 +23,8 @@ export function readBaseline(file: string | undefined, warn: (message: string) =
   return (table, rule) => {
     const last = tables.get(table)?.find((finding) => finding.rule === rule);
     if (last?.status === "waived") return undefined;
-    // Growth counts from the last failure, or a table could worsen a little each day for ever.
+    // Keep the count from when the finding last failed. Otherwise a table could worsen a little each day and never
+    // fail.
     return last?.status === "old" ? Math.min(last.count, last.baseCount ?? last.count) : last?.count;
   };
 }
@@ -31,9 +33,7 @@ function parse(file: string): z.infer<typeof Report> {
   try {
     return Report.parse(JSON.parse(new TextDecoder().decode(readFileSync(file))));
   } catch {
-    throw new CheckError(
-      "config",
-      `${file} is not a report of \`writegate audit\`. Give the file that --report wrote.`,
-    );
+    const advice = "Give the file that --report wrote.";
+    throw new CheckError("config", `${file} is not a report of \`writegate audit\`. ${advice}`);
   }
 }

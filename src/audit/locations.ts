@@ -1,64 +1,49 @@
-// Where partitions really lie. Only those that may be away from their usual place cost a statement each.
+// Finds each partition's real directory, with as few statements as possible.
 import { describeTable } from "../backends/live/catalogue.js";
 import type { Session } from "../backends/live/dialect.js";
 import { StatementError } from "../cluster/session.js";
 import type { TableInfo } from "../model/table.js";
 import { inPartitions, partitionClause } from "../sql/partitions.js";
 
-export type Place = { values: string[]; spec: string; location: string };
+export type PartitionLocation = { values: string[]; spec: string; location: string };
 
-/** One plan names every location. Undefined on an engine whose plans name none. */
+/** Takes all the locations from a single EXPLAIN. Undefined on an engine whose plans do not list them. */
 export async function locatedInBulk(
   session: Session,
   table: TableInfo,
-  places: Place[],
+  places: PartitionLocation[],
   areAll: boolean,
-): Promise<Place[] | undefined> {
+): Promise<PartitionLocation[] | undefined> {
   const { partitionLocations } = session.dialect;
   if (!partitionLocations) return undefined;
   if (table.partitionColumns.length === 0 || places.length === 0) return places;
-  // A condition on the key makes the metastore several times slower, so for all partitions only strict mode gets one.
-  const condition = areAll
-    ? "true"
-    : inPartitions(
-        table.partitionColumns,
-        places.map((place) => place.values),
-      );
+  // A filter on the partition key slows the metastore severalfold. So for all partitions, `true` is tried first, and a
+  // real filter only if strict mode refuses that.
+  const values = places.map((place) => place.values);
+  const condition = areAll ? "true" : inPartitions(table.partitionColumns, values);
   const real = await partitionLocations(session, table, condition).catch((error: unknown) => {
     if (!(areAll && error instanceof StatementError && error.phase === "compile")) throw error;
     return partitionLocations(session, table);
   });
-  return located(session, table, places, new Set(real), []);
+  return correctLocations(session, table, places, new Set(real));
 }
 
-/** Where no plan names the locations, the directories that hold files stand in for them. */
-export async function locatedByFiles(
+/**
+ * Gives `places` their real locations. `real` are the directories known to be in use, and `all` are all the table's
+ * partitions. Only a partition whose default directory is not among `real` costs a DESCRIBE.
+ */
+export async function correctLocations(
   session: Session,
   table: TableInfo,
-  places: Place[],
-  all: Place[],
-  filled: Set<string>,
-): Promise<Place[]> {
+  places: PartitionLocation[],
+  real: Set<string>,
+  all = places,
+): Promise<PartitionLocation[]> {
   if (table.partitionColumns.length === 0) return places;
   const wanted = new Set(places);
-  return located(
-    session,
-    table,
-    places,
-    filled,
-    all.filter((place) => !wanted.has(place)),
-  );
-}
-
-async function located(
-  session: Session,
-  table: TableInfo,
-  places: Place[],
-  real: Set<string>,
-  others: Place[],
-): Promise<Place[]> {
-  const lookUp = async (isInDoubt: (place: Place) => boolean): Promise<Place[]> => {
-    const found: Place[] = [];
+  const others = all.filter((place) => !wanted.has(place));
+  const lookUp = async (isInDoubt: (place: PartitionLocation) => boolean): Promise<PartitionLocation[]> => {
+    const found: PartitionLocation[] = [];
     for (const place of places) {
       const described = isInDoubt(place)
         ? await describeTable(session, table.name, partitionClause(table.partitionColumns, place.values))
@@ -69,6 +54,6 @@ async function located(
   };
   const found = await lookUp(({ location }) => !real.has(location));
   const accounted = new Set([...found, ...others].map(({ location }) => location));
-  // A partition may have been pointed elsewhere while its usual directory is still in use.
+  // A directory that no partition accounts for means that one was pointed elsewhere, so describe them all.
   return [...real].every((location) => accounted.has(location)) ? found : lookUp(() => true);
 }

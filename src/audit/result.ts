@@ -7,7 +7,7 @@ export type AuditFinding = Pick<
   "rule" | "severity" | "status" | "table" | "layer" | "count" | "baseCount" | "waiver"
 > & {
   message: string;
-  /** False for old debt: the latest partitions are fine, or nothing writes the table any more. */
+  /** False if the latest partitions are fine or nothing writes the table any more, so that one clean-up is enough. */
   isOngoing: boolean;
   fix: { summary: string; verified: false; sql?: string };
 };
@@ -15,23 +15,25 @@ export type AuditFinding = Pick<
 export type AuditedTable = Output & {
   verdict: "pass" | "fail";
   surplusFiles: number;
-  /** The largest partition's bytes over the median one's. */
+  /** The bytes of the largest partition, divided by those of the median partition. */
   skew: number;
-  /** An inode and a block for each surplus file. */
+  /** The NameNode objects that merging the files would free: an inode and a block for each surplus file. */
   savableObjects: number;
-  /** The jobs of the repository that write it. */
+  /** The paths of the repository's jobs that write the table. */
   jobs: string[];
   orphans: Orphan[];
   warnings: string[];
   findings: AuditFinding[];
 };
 
+export type Unchecked = Problem & { table: string };
+
 export type Audit = {
   verdict: Verdict;
   exitCode: 0 | 1 | 2;
   /** Why nothing could be audited. */
   reason?: string;
-  /** Those with most surplus files first. */
+  /** Sorted by surplus files, with the most first. */
   tables: AuditedTable[];
-  unchecked: (Problem & { table: string })[];
+  unchecked: Unchecked[];
 };

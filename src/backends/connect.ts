@@ -3,27 +3,26 @@ import { sandboxEngineOf } from "../cluster/url.js";
 import { CheckError } from "../errors.js";
 import type { Allowances } from "../model/statement.js";
 import { borrowSandbox } from "../sandbox/borrow.js";
-import { SANDBOX_USER } from "../sandbox/session.js";
+import { SANDBOX_USER } from "../sandbox/setup.js";
+import type { Progress } from "../words.js";
 import { hiveDialect } from "./hive/dialect.js";
 import { type Cluster, clusterOf } from "./live/connection/cluster.js";
 import type { DetectDialect } from "./live/connection/server.js";
 import { sparkDialect } from "./spark/dialect.js";
 
-type ConnectOptions = { allow: Allowances; progress: (message: string) => void; signal?: AbortSignal };
+type ConnectOptions = { allow: Allowances; progress: Progress; signal?: AbortSignal };
 
-export type OpenCluster = Cluster & { close(): Promise<void> };
+type OpenCluster = Cluster & { close(): Promise<void> };
 
-/** Spark shows a setting in two columns, and Hive in one. That also holds behind a proxy such as Kyuubi. */
+const NO_URL = "There is no Hive URL. Set hive.url, or WRITEGATE_HIVE_URL, to a JDBC URL or to `sandbox`.";
+
+/** Spark answers `SET key` with two columns and Hive with one, also behind a proxy such as Kyuubi. */
 const detectDialect: DetectDialect = async (session) =>
   (await session.run("SET spark.app.name")).rows[0]?.length === 2 ? sparkDialect : hiveDialect;
 
-/** The configured cluster, or the sandbox, which is started if need be. */
+/** Connects to the configured cluster, or to the sandbox, which is started if it is not running. */
 export async function connect(settings: ClusterSettings | undefined, options: ConnectOptions): Promise<OpenCluster> {
-  if (!settings)
-    throw new CheckError(
-      "config",
-      "There is no Hive URL. Set hive.url, or WRITEGATE_HIVE_URL, to a JDBC URL or to `sandbox`.",
-    );
+  if (!settings) throw new CheckError("config", NO_URL);
   const engine = sandboxEngineOf(settings.url);
   const sandbox = engine && (await borrowSandbox(engine, settings.sandboxSetup, options.progress));
   const onSandbox = sandbox && {

@@ -1,4 +1,4 @@
-// Predicts by running each variant on a live engine, into twins.
+// The predictor that runs each variant on a real engine, with every write sent to a twin.
 
 import type { ClusterSettings } from "../cluster/access.js";
 import type { Allowances } from "../model/statement.js";
@@ -21,7 +21,7 @@ const BACKENDS = new Map<Dialect, (cluster: Cluster) => Backend>([
   [sparkDialect, sparkBackend],
 ]);
 
-/** `jobs` are all that the check runs, since one may have to fill a table for another. */
+/** `jobs` are all the jobs of the check, since one of them may have to run first to fill a table for another. */
 export async function openLivePredictor(
   jobs: JobToRun[],
   settings: ClusterSettings | undefined,

@@ -1,31 +1,35 @@
-// The seam behind which a job's files are predicted. The check knows no more of a backend than this.
+// The interface between a check and whatever predicts a job's files. The check knows nothing else about engines.
+
+import { StatementError } from "../cluster/session.js";
+import { problemOf } from "../errors.js";
 import type { Candidate, FixSubject } from "../fixes/subject.js";
 import type { MeasuredOutput, TrialOutcome } from "../model/measurement.js";
 import type { JobToRun, Variant } from "../model/variant.js";
+import type { Progress } from "../words.js";
 
 export type PredictorOptions = {
-  /** Forces a method. Without it, the size of the input decides. */
+  /** Forces a run on the whole input or on a sample. When it is unset, the size of the input decides. */
   method?: "whole" | "sample";
-  progress: (message: string) => void;
-  /** Cancels the running statement; twins are still dropped. */
+  progress: Progress;
+  /** Aborting this cancels the running statement. The twins are still dropped. */
   signal?: AbortSignal;
 };
 
-/** Serves all the jobs of one check. */
+/** Predicts the files of all the jobs in one check. */
 export interface Predictor {
-  /** Names what it leaves behind if its process is killed. */
+  /** Is part of each scratch table's name, so that a sweep can find what a killed process left behind. */
   readonly runId: string;
   start(job: JobToRun): JobPredictor;
-  /** True if it is sure to have left nothing behind. */
+  /** Cleans up, and returns true only if it is certain that no scratch table or file is left. */
   close(): Promise<boolean>;
 }
 
-/** Serves one job. Whatever a user can mend is an outcome, and not an error. */
+/** Predicts the files of one job. A failure that a user can act on is returned as an outcome, and not thrown. */
 export interface JobPredictor {
   predictHead(): Promise<TrialOutcome>;
-  /** It may add notes to the head's outcome. */
+  /** Call this after `predictHead`. It may add notes to the outcome that `predictHead` returned. */
   predictBase(base: Variant): Promise<TrialOutcome>;
-  /** What may cure an output's small files, the likeliest first. */
+  /** Edits that may cure an output's small files, with the most promising first. */
   proposeFixes(subject: FixSubject): Candidate[];
   /** Predicts an edited head, on the same input as the head. Undefined if that could not be measured. */
   predictFix(fixed: Variant): Promise<FixedOutputs | undefined>;
@@ -33,3 +37,11 @@ export interface JobPredictor {
 }
 
 export type FixedOutputs = { outputs: MeasuredOutput[]; hasSameRows: () => Promise<boolean> };
+
+/** The outcome of a trial that threw: `invalid` if the job itself is at fault, and `failed` otherwise. */
+export function outcomeOf(error: unknown): TrialOutcome {
+  const problem = problemOf(error);
+  const isRefused = ["refused", "variable", "empty"].includes(problem.code);
+  const isInvalid = error instanceof StatementError ? error.phase === "compile" : isRefused;
+  return { status: isInvalid ? "invalid" : "failed", problem };
+}

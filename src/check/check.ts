@@ -1,9 +1,9 @@
 // A check, from top to bottom: select the jobs, predict each one's head and base, judge them, try fixes, and report.
 
-import { outcomeOf } from "../backends/outcome.js";
 import type { Predictor } from "../backends/predictor.js";
+import { outcomeOf } from "../backends/predictor.js";
 import { withoutSecrets } from "../config/connection.js";
-import { CheckError } from "../errors.js";
+import { problemOf } from "../errors.js";
 import { programOf } from "../jobs/program.js";
 import type { SelectedJob } from "../jobs/selection/select.js";
 import type { TrialOutcome } from "../model/measurement.js";
@@ -13,79 +13,62 @@ import type { JobToRun } from "../model/variant.js";
 import { type Judgement, judge, skipped, unmeasured } from "../rules/judge.js";
 import type { Result } from "../rules/result.js";
 import { nothingChecked, verdictOf } from "../rules/verdict.js";
+import type { Progress } from "../words.js";
 import type { CheckOptions } from "./options.js";
-import { select, type Work } from "./select.js";
+import { type CheckSetup, select } from "./select.js";
 
 type Runnable = SelectedJob & { run: JobToRun };
 
-const NOTHING_WRITTEN: TrialOutcome = {
-  status: "measured",
-  method: "whole",
-  sampledShare: 1,
-  engine: "Hive",
-  outputs: [],
-  coverage: [],
-  notes: [],
-};
-
-/** Whatever a user can mend ends in a `not-checked` result. Only a bug is thrown. */
+/** Every failure that a user can act on ends in a `not-checked` result. Only a bug in writegate is thrown. */
 export async function check(options: CheckOptions): Promise<Result> {
   try {
-    const work = select(options);
-    const judgements = await judgeAll(work, options);
+    const setup = select(options);
+    const judgements = await checkJobs(setup, options);
     options.signal?.throwIfAborted();
-    return resultOf(work, judgements);
+    const { config, base, configChanges, warnings } = setup;
+    const jobs = setup.jobs.map((job) => ({ path: job.path, case: job.case, ...(judgements.get(job) as Judgement) }));
+    return { ...verdictOf(jobs, config.onNotChecked), base, failOn: config.failOn, jobs, configChanges, warnings };
   } catch (error) {
     if (options.signal?.aborted)
       return nothingChecked({ code: "timeout", reason: "The check was cancelled. Run it again." });
-    if (!(error instanceof CheckError)) throw error;
-    return nothingChecked({ code: error.code, reason: withoutSecrets(error.message, options.connection) });
+    const { code, reason } = problemOf(error);
+    return nothingChecked({ code, reason: withoutSecrets(reason, options.connection) });
   }
 }
 
-async function judgeAll(work: Work, options: CheckOptions): Promise<Map<SelectedJob, Judgement>> {
+/** Connects only if a job has to be run, and then checks the jobs one after another. */
+async function checkJobs(setup: CheckSetup, options: CheckOptions): Promise<Map<SelectedJob, Judgement>> {
   const judgements = new Map<SelectedJob, Judgement>();
-  const open: Runnable[] = [];
-  for (const job of work.jobs) {
-    const judgement = judgeUnrun(job, options);
+  const toRun: Runnable[] = [];
+  for (const job of setup.jobs) {
+    const judgement = judgeWithoutRunning(job, options);
     if (judgement) judgements.set(job, judgement);
-    else open.push(job as Runnable);
+    else toRun.push(job as Runnable);
   }
-  if (open.length === 0) return judgements;
+  if (toRun.length === 0) return judgements;
 
-  const access = work.access();
-  const progress = (message: string): void => options.progress(withoutSecrets(message, options.connection));
+  const cluster = setup.clusterSettings();
+  const progress: Progress = (message) => options.progress(withoutSecrets(message, options.connection));
   try {
-    // Loaded only now, so that a change with no job to run does not pay for the clients.
+    // The client libraries are slow to load, so they are imported only once a job needs them.
     const { openLivePredictor } = await import("../backends/live-predictor.js");
-    const runs = work.jobs.flatMap((job) => ("run" in job ? job.run : []));
+    const runs = setup.jobs.flatMap((job) => ("run" in job ? job.run : []));
     const { method, signal } = options;
-    const predictor = await openLivePredictor(runs, access, { method, signal, progress, allow: work.config.allow });
-    options.track?.({ runId: predictor.runId, hive: work.config.hive, isUntrusted: work.isUntrusted });
+    const predictor = await openLivePredictor(runs, cluster, { method, signal, progress, allow: setup.config.allow });
+    options.track?.({ runId: predictor.runId, hive: setup.config.hive, isUntrusted: setup.isUntrusted });
     try {
-      for (const job of open) judgements.set(job, await checkJob(job, predictor, { ...options, progress }));
+      for (const job of toRun) judgements.set(job, await checkJob(job, predictor, { ...options, progress }));
     } finally {
       if (await predictor.close()) options.track?.();
     }
   } catch (error) {
     const head = hideSecrets(outcomeOf(error), options);
-    for (const job of open) if (!judgements.has(job)) judgements.set(job, judge({ head, seconds: 0 }, job.policy));
+    for (const job of toRun) if (!judgements.has(job)) judgements.set(job, judge({ head }, job.policy));
   }
   return judgements;
 }
 
-/** A job that is skipped, that is refused, or that writes no rows needs no cluster. */
-function judgeUnrun(job: SelectedJob, options: CheckOptions): Judgement | undefined {
-  if ("skip" in job) return skipped(job.skip);
-  if ("problem" in job) return unmeasured(job.problem, job.policy);
-  try {
-    const writes = statementsOf([programOf(job.path, job.run.head, () => "0")]).some(writesRows);
-    return writes ? undefined : judge({ head: NOTHING_WRITTEN, seconds: 0 }, job.policy);
-  } catch (error) {
-    return judge({ head: hideSecrets(outcomeOf(error), options), seconds: 0 }, job.policy);
-  }
-}
-
+/** Predicts the head, predicts the base if the head wrote anything, judges the two, and tries fixes for failures. */
 async function checkJob({ run, policy }: Runnable, predictor: Predictor, options: CheckOptions): Promise<Judgement> {
   const started = performance.now();
   const trials = predictor.start(run);
@@ -94,43 +77,38 @@ async function checkJob({ run, policy }: Runnable, predictor: Predictor, options
     const head = await trials.predictHead();
     const outputs = head.status === "measured" ? head.outputs : [];
 
-    const comparable = outputs.length > 0 ? run.base : undefined;
-    if (comparable) options.progress(`Running the base's version of ${run.path}`);
-    const base = comparable && hideSecrets(await trials.predictBase(comparable), options);
+    const baseVariant = outputs.length > 0 ? run.base : undefined;
+    if (baseVariant) options.progress(`Running the base's version of ${run.path}`);
+    const base = baseVariant && hideSecrets(await trials.predictBase(baseVariant), options);
 
-    const judgement = judge({ head: hideSecrets(head, options), base, seconds: 0 }, policy);
+    const judgement = judge({ head: hideSecrets(head, options), base }, policy);
 
-    const failure = { job: run, outputs, findings: judgement.findings, policy };
-    const fixes = options.fix
-      ? await (await import("./try-fixes.js")).tryFixes(failure, trials, options.progress)
-      : undefined;
-    return {
-      ...judgement,
-      findings: judgement.findings.map((finding) => ({ ...finding, fix: fixes?.get(finding.table) })),
-      seconds: Math.round((performance.now() - started) / 100) / 10,
-    };
+    const fixer = options.fix ? await import("./try-fixes.js") : undefined;
+    const judged = { job: run, outputs, findings: judgement.findings, policy };
+    const fixes = await fixer?.tryFixes(judged, trials, options.progress);
+    const findings = judgement.findings.map((finding) => ({ ...finding, fix: fixes?.get(finding.table) }));
+    return { ...judgement, findings, seconds: Math.round((performance.now() - started) / 100) / 10 };
   } finally {
     await trials.close();
   }
 }
 
-/** All that a report is made from. */
-function resultOf(
-  { jobs, config, base, configChanges, warnings }: Work,
-  judgements: Map<SelectedJob, Judgement>,
-): Result {
-  const results = jobs.map((job) => ({ path: job.path, case: job.case, ...(judgements.get(job) as Judgement) }));
-  return {
-    ...verdictOf(results, config.onNotChecked),
-    base,
-    failOn: config.failOn,
-    jobs: results,
-    configChanges,
-    warnings,
-  };
+/** Judges a job that is skipped, is refused, or has no statement that writes rows. Any other job gives undefined. */
+function judgeWithoutRunning(job: SelectedJob, options: CheckOptions): Judgement | undefined {
+  if ("skip" in job) return skipped(job.skip);
+  if ("problem" in job) return unmeasured(job.problem, job.policy);
+  try {
+    // Any value will do for a `partitionOf` variable here, since only the kinds of statement matter.
+    if (statementsOf([programOf(job.path, job.run.head, () => "0")]).some(writesRows)) return undefined;
+    // No engine runs such a job. The JSON report still has these fields for it, as for a whole run with no output.
+    const wholeRun = { status: "measured", method: "whole", sampledShare: 1, engine: "Hive" } as const;
+    return judge({ head: { ...wholeRun, outputs: [], coverage: [], notes: [] } }, job.policy);
+  } catch (error) {
+    return judge({ head: hideSecrets(outcomeOf(error), options) }, job.policy);
+  }
 }
 
-/** A server may echo what it was sent. */
+/** A server's messages can repeat a password or token that it was sent, so those are masked before any report. */
 function hideSecrets(outcome: TrialOutcome, { connection }: CheckOptions): TrialOutcome {
   const hide = (text: string): string => withoutSecrets(text, connection);
   return outcome.status === "measured"

@@ -2,7 +2,7 @@ import type { PredictorOptions } from "../backends/predictor.js";
 import type { Connection } from "../config/connection.js";
 import type { Config } from "../config/schema.js";
 import type { BaseCommit } from "../jobs/git/git.js";
-/** What a later process needs to clear away after a run. It holds no secret. */
+/** What the Action's post step needs to drop the tables of a run that was killed. It holds no secret. */
 export type OpenRun = { runId: string; hive: Config["hive"]; isUntrusted: boolean };
 
 export type CheckOptions = PredictorOptions & {
@@ -10,14 +10,14 @@ export type CheckOptions = PredictorOptions & {
   config?: string;
   files: string[];
   all?: boolean;
-  /** A ref, or a function that finds the commit in the repository at `root`. */
+  /** What to compare with: a git ref, or a function that finds the commit in the repository at `root`. */
   base?: string | ((root: string) => BaseCommit);
   vars: Record<string, string>;
-  /** False for `--no-fix`. */
+  /** Whether to try fixes for failing outputs. `--no-fix` turns it off. */
   fix: boolean;
   connection: Connection;
-  /** Set by the Action: a config that only the pull request vouches for is not trusted with credentials. */
+  /** Set by the Action: URLs from a config that only the pull request has, and not its base, get no credentials. */
   guardCredentials?: boolean;
-  /** Told of a run before it connects, and told nothing once it is sure to have left no table. */
+  /** Called with the run before any table is created, and with no argument once every table is known to be gone. */
   track?: (open?: OpenRun) => void;
 };

@@ -9,17 +9,17 @@ import { headsOf } from "../jobs/selection/heads.js";
 import { jobPaths, type Selection, selectJobs } from "../jobs/selection/select.js";
 import type { Result } from "../rules/result.js";
 import type { CheckOptions } from "./options.js";
-/** What a check has to do, and the config that governs it: the base's, if there is one. */
-export type Work = Selection & {
+/** The jobs that a check selected, and the config that governs them, which is the base's if there is a base. */
+export type CheckSetup = Selection & {
   config: Config;
   base: Result["base"];
-  /** Where jobs run. Asked for only if one does, since it may not be set up. */
-  access: () => ClusterSettings | undefined;
-  /** Whether only the pull request vouches for the config, so that its URLs get no credentials. */
+  /** A function, so that missing connection settings are an error only when a job really has to run. */
+  clusterSettings: () => ClusterSettings | undefined;
+  /** True if the config exists only in the pull request. The URLs in such a config are sent no credentials. */
   isUntrusted: boolean;
 };
 
-export function select(options: CheckOptions): Work {
+export function select(options: CheckOptions): CheckSetup {
   const repo = findRepo(options.cwd, options.config);
   const { paths, comparison } = scopeOf(repo, options);
   const { config } = comparison?.base ?? repo.head;
@@ -31,24 +31,20 @@ export function select(options: CheckOptions): Work {
   const defaults = { ...sessionStart(connection.url ?? hive.url), allow: config.allow };
   const today = new Date().toISOString().slice(0, 10);
   const selection = selectJobs({ repo, comparison, paths, vars: options.vars, defaults, today });
+  const setupFiles = (): string[] => sandboxSetupFiles({ ...repo, head: headsOf(repo.head, comparison).main });
   return {
     ...selection,
     warnings: [...selection.warnings, ...(warning && selection.jobs.some((job) => "run" in job) ? [warning] : [])],
     config,
     isUntrusted,
     base: comparison && { name: comparison.name, commit: comparison.commit },
-    access: () =>
-      clusterSettings(hive, connection, () =>
-        sandboxSetupFiles({ ...repo, head: headsOf(repo.head, comparison).main }),
-      ),
+    clusterSettings: () => clusterSettings(hive, connection, setupFiles),
   };
 }
 
-/** Named files and `--all` are compared with a base only if one is given. */
-function scopeOf(
-  repo: Repo,
-  { cwd, files, all, base, config }: CheckOptions,
-): { paths?: string[]; comparison?: Comparison } {
+/** Decides which jobs to look at. Named files and `--all` are compared with a base only if `--base` is given. */
+function scopeOf(repo: Repo, options: CheckOptions): { paths?: string[]; comparison?: Comparison } {
+  const { cwd, files, all, base, config } = options;
   if (all && files.length > 0)
     throw new CheckError("config", "`--all` takes every job. Leave it out, or name no file.");
   const named = namedPaths(repo, cwd, files);

@@ -7,7 +7,7 @@ export type ClusterSettings = {
   webhdfs: string[];
   /** A delegation token for WebHDFS. */
   token?: string;
-  /** Set if the pull request chose a URL, which must then not be shown the runner's Kerberos ticket. */
+  /** Set if a URL comes from the pull request's own config. The runner's Kerberos ticket is then not used. */
   withoutTicket?: boolean;
   scratchDatabase: string;
   queue?: string;

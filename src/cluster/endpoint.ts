@@ -1,17 +1,18 @@
 import { CheckError } from "../errors.js";
+import { quoted } from "../words.js";
 import type { Address, Endpoint, HiveUrl } from "./url.js";
 import type { UrlOptions } from "./url-options.js";
 
 export type HiveServer = HiveUrl & {
   callTimeoutSeconds: number;
   statementTimeoutSeconds: number;
-  /** Set if the pull request chose the URL, which must then not be shown the runner's Kerberos ticket. */
+  /** Set if the URL comes from the pull request's own config. The runner's Kerberos ticket is then not used. */
   withoutTicket?: boolean;
-  /** WebHDFS uses the URL's trust store too. */
+  /** True if a WebHDFS URL is https. The Hive URL's trust store is then needed even without `ssl=true`. */
   hasSecureWebHdfs?: boolean;
 };
 
-/** The servers to try, in order. What the URL says wins over what a server has published. */
+/** The servers to try, in order. An option in the URL overrides the one that a server published in ZooKeeper. */
 export async function endpointsOf(server: HiveServer): Promise<Endpoint[]> {
   const { addresses, options } = server;
   if (options.serviceDiscoveryMode !== "zookeeper") return addresses.map((address) => endpointAt(address, server));
@@ -26,12 +27,12 @@ function endpointAt(address: Address, server: HiveServer, published: UrlOptions 
   const httpPath = `/${(options.httpPath ?? "cliservice").replace(/^\//, "")}`;
   const tls = options.ssl === "true";
   const endpoint: Endpoint = { ...address, transport, httpPath, tls, signIn: signInOf(address, options) };
-  refuseIdleOptions(server, endpoint);
+  refuseIneffectiveOptions(server, endpoint);
   return endpoint;
 }
 
-/** Beeline passes over these. But whoever names a trust store, say, believes that the password is encrypted. */
-function refuseIdleOptions(server: HiveServer, { transport, tls, signIn }: Endpoint): void {
+/** Refuses options that would do nothing. Beeline ignores them, but a user may wrongly rely on one, say for TLS. */
+function refuseIneffectiveOptions(server: HiveServer, { transport, tls, signIn }: Endpoint): void {
   const { options, headers, hasSecureWebHdfs } = server;
   const needs: [option: RegExp, isMet: unknown, condition: string][] = [
     [/^http/, transport === "http", "without transportMode=http"],
@@ -45,7 +46,7 @@ function refuseIdleOptions(server: HiveServer, { transport, tls, signIn }: Endpo
   for (const name of [...Object.keys(options), ...Object.keys(headers).map((header) => `http.header.${header}`)]) {
     const [, , condition] = needs.find(([option, isMet]) => option.test(name) && !isMet) ?? [];
     if (condition)
-      throw new CheckError("config", `The Hive URL's option \`${name}\` does nothing ${condition}. Mend the URL.`);
+      throw new CheckError("config", `The Hive URL's option ${quoted(name)} does nothing ${condition}. Mend the URL.`);
   }
 }
 

@@ -1,8 +1,8 @@
-// What went wrong between here and a server, in words that name the cause.
+// Turns failures of the network and of signing in into messages that name the likely cause.
 import { CheckError } from "../errors.js";
 import type { Endpoint } from "./url.js";
 
-/** Nothing was done, and the cause may pass, so it is safe to try again. */
+/** The server could not be reached and did nothing. The cause may be temporary, so it is safe to try again. */
 export class Unreachable extends CheckError {
   constructor(reason: string) {
     super("connection", reason);
@@ -18,8 +18,8 @@ export class SignInError extends CheckError {
   }
 }
 
-/** After a refused sign-in, all else fails with it and calls no server, since more tries can lock an account. */
-export class OneRefusal {
+/** Once a sign-in is refused, later attempts fail at once with that error, since retries can lock an account. */
+export class SignInLatch {
   private refusal?: SignInError;
 
   async attempt<Result>(work: () => Promise<Result>): Promise<Result> {
@@ -34,6 +34,7 @@ export class OneRefusal {
 type Cause = { code?: string; message?: string; statusCode?: number; response?: { headers: Record<string, string> } };
 
 export const NO_TLS = "does not speak TLS. Take ssl=true out of the URL.";
+const NO_HTTP = "does not speak plain HTTP. Take transportMode=http out of the URL or, if it uses TLS, add ssl=true.";
 const UNTRUSTED = /^(?:UNABLE_TO_(?:VERIFY|GET_ISSUER)|.*SELF_SIGNED|CERT_(?:UNTRUSTED|SIGNATURE))/;
 
 /** What is wrong with the server's TLS, as the end of a sentence that starts with its name. */
@@ -45,31 +46,28 @@ export function tlsFault({ code = "" }: Cause): string | undefined {
   return undefined;
 }
 
-export const nameOf = ({ host, port }: Endpoint): string => `HiveServer2 at ${host}:${port}`;
+export const serverName = ({ host, port }: Endpoint): string => `HiveServer2 at ${host}:${port}`;
 
-/** `isOpen`: the server has answered a call, so the URL is right. */
+/** The error for a closed connection. `isOpen` means that the server had answered before, so the URL is right. */
 export function hungUp(endpoint: Endpoint, isOpen: boolean): CheckError {
   const { transport, tls, signIn } = endpoint;
   const sent = [`transportMode=${transport}`, `ssl=${tls}`, signIn.kind === "none" ? "auth=noSasl" : "no auth=noSasl"];
   const hint = isOpen
     ? "Check that it is still running, and run the check again."
     : `Check that it is running, and that it takes what the URL has: ${sent.join(", ")}.`;
-  return new HungUp(`${nameOf(endpoint)} closed the connection. ${hint}`);
+  return new HungUp(`${serverName(endpoint)} closed the connection. ${hint}`);
 }
 
 export function failureAt(endpoint: Endpoint, error: unknown, isOpen: boolean): CheckError {
   if (error instanceof CheckError) return error;
   const cause = error as Cause;
   const { code = "", message = "", statusCode } = cause;
-  const name = nameOf(endpoint);
+  const name = serverName(endpoint);
   const lasting = (text: string): CheckError => new CheckError("connection", `${name} ${text}`);
   const fault = tlsFault(cause);
   if (fault) return lasting(fault);
   if (/WRONG_VERSION_NUMBER|PACKET_LENGTH_TOO_LONG|^EPROTO$/.test(code)) return lasting(NO_TLS);
-  if (code.startsWith("HPE_") && !isOpen)
-    return lasting(
-      "does not speak plain HTTP. Take transportMode=http out of the URL or, if it uses TLS, add ssl=true.",
-    );
+  if (code.startsWith("HPE_") && !isOpen) return lasting(NO_HTTP);
   if (code === "ECONNRESET" || code === "EPIPE") return hungUp(endpoint, isOpen);
   if (code === "ECONNREFUSED")
     return new Unreachable(`${name} refused the connection. Check the URL, and that it is running.`);
@@ -88,7 +86,7 @@ export function failureAt(endpoint: Endpoint, error: unknown, isOpen: boolean): 
 export function refusedSignIn(endpoint: Endpoint, detail = ""): SignInError {
   const usesKerberos = endpoint.signIn.kind === "kerberos";
   const refused = (advice: string): SignInError =>
-    new SignInError(`${nameOf(endpoint)} refused the sign-in. ${advice}`);
+    new SignInError(`${serverName(endpoint)} refused the sign-in. ${advice}`);
   if (!usesKerberos && /^Negotiate|mechanism type PLAIN/.test(detail))
     return refused("It wants Kerberos: add its `principal` to the URL.");
   if (/mechanism type GSSAPI/.test(detail)) return refused("It does not take Kerberos: remove the URL's `principal`.");

@@ -11,11 +11,11 @@ export type QueryResult = {
 /** One session on a server that speaks HiveServer2's protocol. Every call ends: with a result, or with a CheckError. */
 export interface SqlSession {
   run(sql: string): Promise<QueryResult>;
-  /** Never fails. */
+  /** Closes the session. It never throws, even if the connection is dead. */
   close(): Promise<void>;
 }
 
-/** Hive answered, and the answer was no. */
+/** The server received a statement and reported an error, either while compiling it or while running it. */
 export class StatementError extends CheckError {
   readonly phase: "compile" | "run";
 
@@ -25,7 +25,7 @@ export class StatementError extends CheckError {
   }
 }
 
-/** The account may not do it. That says nothing against the SQL, so it never counts as a failure to compile. */
+/** The account lacks a right. The SQL may be fine, so this never counts as a failure to compile. */
 export class DeniedError extends StatementError {
   constructor(reason: string) {
     super("run", reason);

@@ -6,7 +6,7 @@ export type Address = { host: string; port: number };
 
 /** A JDBC URL as Beeline takes it: `jdbc:hive2://host:port,.../database;options?settings#variables`. */
 export type HiveUrl = {
-  /** Of HiveServer2, or with discovery of ZooKeeper. */
+  /** The addresses of HiveServer2 or, with service discovery, of the ZooKeeper ensemble. */
   addresses: Address[];
   options: UrlOptions;
   user?: string;
@@ -24,13 +24,13 @@ const EXAMPLE =
 
 export type SandboxEngine = "hive" | "spark";
 
-/** The embedded engine that a URL stands for, if it does. */
+/** The sandbox engine that a URL names, or undefined for the URL of a real server. */
 export const sandboxEngineOf = (url: string | undefined): SandboxEngine | undefined =>
   url === "sandbox" ? "hive" : url === "sandbox-spark" ? "spark" : undefined;
 
 const partsOf = (url = ""): Record<string, string> | undefined => SHAPE.exec(url.trim())?.groups;
 
-/** What a job's text is read with. A URL that is wrong is reported when it is used. */
+/** The database and variables with which a session starts. Never throws: a wrong URL is reported on connecting. */
 export function sessionStart(url: string | undefined): { database: string; urlVars: Record<string, string> } {
   const parts = partsOf(url);
   const database = DATABASE.exec(parts?.database ?? "")?.[0].toLowerCase() || "default";
@@ -44,7 +44,7 @@ export function parseHiveUrl(url: string): HiveUrl {
     const advice = /^\s*["']/.test(url) ? "Take away the quotes round it." : EXAMPLE;
     throw new CheckError("config", `The Hive URL does not start with jdbc:hive2://. ${advice}`);
   }
-  refuseSlips(parts);
+  refuseTypos(parts);
   const { options, headers, settings } = readOptions(decodedPairsOf(parts.options), decodedPairsOf(parts.settings));
   const defaultPort = options.serviceDiscoveryMode === "zookeeper" ? 2181 : 10000;
   const addresses = (parts.authority ?? "").split(",").map((address) => parseAddress(address, defaultPort));
@@ -54,17 +54,16 @@ export function parseHiveUrl(url: string): HiveUrl {
   return { addresses, options, user, password, headers, settings };
 }
 
-/** Each of these could hide an `ssl=true`, so that the password would be sent unencrypted. */
-function refuseSlips({ database = "", options = "", settings = "", variables = "" }: Record<string, string>): void {
+/** Refuses typing mistakes that could swallow an `ssl=true`, and so have the password sent unencrypted. */
+function refuseTypos({ database = "", options = "", settings = "", variables = "" }: Record<string, string>): void {
   if (!DATABASE.test(database)) {
     const advice = "Put `;` before each option, and leave out quotes and Beeline's flags.";
     throw new CheckError("config", `What follows the Hive URL's port is not a database's name. ${advice}`);
   }
-  if (`${options};${settings};${variables}`.split(";").some((option) => option && !option.includes("=")))
-    throw new CheckError(
-      "config",
-      `One of the Hive URL's options has no value. Write each as name=value. ${PASSWORD_ADVICE}`,
-    );
+  if (`${options};${settings};${variables}`.split(";").some((option) => option && !option.includes("="))) {
+    const advice = `Write each as name=value. ${PASSWORD_ADVICE}`;
+    throw new CheckError("config", `One of the Hive URL's options has no value. ${advice}`);
+  }
   const names = (list: string): string[] => [...new Set(list.split(";"))].map((pair) => pair.replace(/=.*/s, ""));
   refuseMisplaced(names(options), names(`${settings};${variables}`));
 }
@@ -85,7 +84,7 @@ function decodedPairsOf(list?: string): Record<string, string> {
   return Object.fromEntries(Object.entries(pairsOf(list)).map(([name, value]) => [name, percentDecoded(value)]));
 }
 
-/** One HiveServer2, and the way into it. */
+/** One HiveServer2, with the transport and the kind of sign-in to use for it. */
 export type Endpoint = Address & {
   transport: "binary" | "http";
   httpPath: string;

@@ -1,4 +1,4 @@
-/** The work's result, unless the signal comes first. The work itself is not stopped. */
+/** Waits for `work`, but rejects as soon as `signal` aborts. The work itself is not stopped. */
 export function unlessAborted<Result>(work: Promise<Result>, signal: AbortSignal | undefined): Promise<Result> {
   return new Promise((resolve, reject) => {
     const abandon = (): void => reject(signal?.reason);
@@ -8,7 +8,7 @@ export function unlessAborted<Result>(work: Promise<Result>, signal: AbortSignal
   });
 }
 
-/** Aborts so long after `signal` has. It does not keep the process alive. */
+/** A signal that aborts `seconds` after `signal` does. Its timer does not keep the process alive. */
 export function delayed(signal: AbortSignal | undefined, seconds: number, reason: Error): AbortSignal {
   const controller = new AbortController();
   signal?.addEventListener("abort", () => setTimeout(() => controller.abort(reason), seconds * 1000).unref());

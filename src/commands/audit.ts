@@ -8,42 +8,31 @@ import { describeTable, listTables, throughItsCatalogue } from "../backends/live
 import type { Session } from "../backends/live/dialect.js";
 import { set } from "../backends/live/settings.js";
 import { sessionStart } from "../cluster/url.js";
-import { type Connection, clusterSettings, withoutSecrets } from "../config/connection.js";
+import { clusterSettings, withoutSecrets } from "../config/connection.js";
 import { limitsFor, waiversFor } from "../config/jobs.js";
-import { CheckError } from "../errors.js";
+import { CheckError, problemOf } from "../errors.js";
 import { openRepo, sandboxSetupFiles } from "../jobs/repository.js";
+import type { Progress } from "../words.js";
 import { quoted } from "../words.js";
+import type { CommandOptions } from "./process.js";
 
-export type AuditOptions = {
-  cwd: string;
-  config?: string;
-  connection: Connection;
-  /** Each is `db.table`, `db.*`, or a table of the URL's database. */
+export type AuditOptions = CommandOptions & {
+  /** The tables to audit. Each is `db.table`, `db.*`, or the bare name of a table in the URL's database. */
   tables: string[];
-  /** A number of days. */
+  /** The value of `--recent`: a number of days, such as `7` or `7d`. */
   recent?: string;
   lastReport?: string;
-  progress: (message: string) => void;
+  progress: Progress;
   signal: AbortSignal;
 };
 
-export const nothingAudited = (reason: string): Audit => ({
-  verdict: "not-checked",
-  exitCode: 2,
-  reason,
-  tables: [],
-  unchecked: [],
-});
-
-/** Whatever a user can mend ends in a `not-checked` result. Only a bug is thrown. */
-export async function audit(options: AuditOptions): Promise<Audit> {
-  try {
-    return await auditTables(options);
-  } catch (error) {
-    if (!(error instanceof CheckError)) throw error;
-    return nothingAudited(withoutSecrets(error.message, options.connection));
-  }
+export function nothingAudited(reason: string): Audit {
+  return { verdict: "not-checked", exitCode: 2, reason, tables: [], unchecked: [] };
 }
+
+/** Every failure that a user can act on ends in a `not-checked` result. Only a bug in writegate is thrown. */
+export const audit = (options: AuditOptions): Promise<Audit> =>
+  auditTables(options).catch((error) => nothingAudited(withoutSecrets(problemOf(error).reason, options.connection)));
 
 async function auditTables(options: AuditOptions): Promise<Audit> {
   const { cwd, config, connection, progress, signal } = options;
@@ -52,11 +41,9 @@ async function auditTables(options: AuditOptions): Promise<Audit> {
   const days = daysIn(options.recent);
   const access = clusterSettings(head.config.hive, connection, () => sandboxSetupFiles(repo));
   const patterns = options.tables.map((name) => patternOf(name, sessionStart(access?.url).database));
-  const [baseline, writers, now] = [
-    readBaseline(options.lastReport, progress),
-    jobsByTable({ cwd, config }),
-    Date.now(),
-  ];
+  const baseline = readBaseline(options.lastReport, progress);
+  const writers = jobsByTable({ cwd, config });
+  const now = Date.now();
   const [tables, unchecked]: [AuditedTable[], Audit["unchecked"]] = [[], []];
 
   // An audit sends no SQL but its own, so the guard may let it set whatever its dialect asks for.
@@ -66,11 +53,8 @@ async function auditTables(options: AuditOptions): Promise<Audit> {
       const listed = await describeTable(session, name);
       const isNamed = patterns.includes(name);
       if (!listed || listed.viewQuery !== undefined) {
-        if (isNamed)
-          throw new CheckError(
-            "config",
-            listed ? "It is a view, and has no files." : "It does not exist. Check its name.",
-          );
+        const cause = listed ? "It is a view, and has no files." : "It does not exist. Check its name.";
+        if (isNamed) throw new CheckError("config", cause);
         return;
       }
       if (!isNamed && all.some((owner) => session.dialect.isAliasOf(listed, owner))) return;

@@ -1,37 +1,28 @@
 import { onCluster } from "../backends/connect.js";
-import { type Connection, clusterSettings, withoutSecrets } from "../config/connection.js";
-import { type Examination, examine } from "../doctor/steps.js";
-import { CheckError } from "../errors.js";
+import { clusterSettings, withoutSecrets } from "../config/connection.js";
+import { failed, runSteps, type StepResult } from "../doctor/steps.js";
 import { openRepo, sandboxSetupFiles } from "../jobs/repository.js";
 import { logLine } from "../report/safe-text.js";
-import type { Terminal } from "./process.js";
+import type { Progress } from "../words.js";
+import type { CommandOptions, Terminal } from "./process.js";
 
-export type DoctorOptions = {
-  cwd: string;
-  config?: string;
-  connection: Connection;
-  format: string;
-  signal: AbortSignal;
-};
+type DoctorOptions = CommandOptions & { format: string; signal: AbortSignal };
 
 export async function runDoctor(options: DoctorOptions, { print, progress }: Terminal): Promise<number> {
-  const examined = await examineCluster(options, progress).catch((error: unknown): Examination[] => {
-    if (!(error instanceof CheckError)) throw error;
-    return [{ step: "connecting", status: "fail", detail: error.message }];
-  });
+  const examined = await examineCluster(options, progress).catch((error: unknown): StepResult[] => [
+    { step: "connecting", ...failed(error) },
+  ]);
   const steps = examined.map((step) => ({ ...step, detail: withoutSecrets(step.detail, options.connection) }));
   const lines = steps.map(({ step, status, detail }) => logLine(`${status.padEnd(8)} ${step.padEnd(17)} ${detail}`));
   print(options.format === "json" ? JSON.stringify({ schemaVersion: 1, steps }, null, 2) : lines.join("\n"));
   return steps.some(({ status }) => status === "fail") ? 2 : 0;
 }
 
-async function examineCluster(
-  { cwd, config, connection, signal }: DoctorOptions,
-  progress: Terminal["progress"],
-): Promise<Examination[]> {
+async function examineCluster(options: DoctorOptions, progress: Progress): Promise<StepResult[]> {
+  const { cwd, config, connection, signal } = options;
   const repo = openRepo(cwd, config);
   const { hive, allow } = repo.head.config;
   const access = clusterSettings(hive, connection, () => sandboxSetupFiles(repo));
   const warn = (message: string): void => progress(withoutSecrets(message, connection));
-  return onCluster(access, { allow, progress, signal }, (cluster) => examine(cluster, warn));
+  return onCluster(access, { allow, progress, signal }, (cluster) => runSteps(cluster, warn));
 }

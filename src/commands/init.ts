@@ -15,7 +15,7 @@ import type { Terminal } from "./process.js";
 const WORKFLOW_PATH = ".github/workflows/writegate.yml";
 const UNKNOWN_ACTION = "OWNER/writegate@REF";
 
-export type InitOptions = { cwd: string; config?: string; action?: string };
+type InitOptions = { cwd: string; config?: string; action?: string };
 
 export function runInit({ cwd, config = CONFIG_NAME, action }: InitOptions, { print }: Terminal): number {
   const [, repository, ref] = /^([\w.-]+\/[\w.-]+)@([\w./-]+)$/.exec(action ?? "") ?? [];
@@ -56,7 +56,7 @@ export function runInit({ cwd, config = CONFIG_NAME, action }: InitOptions, { pr
   return 0;
 }
 
-/** False if the file is already there. */
+/** Writes a new file. Returns false, and changes nothing, if the file exists already. */
 function create(root: string, path: string, text: string): boolean {
   try {
     mkdirSync(dirname(resolve(root, path)), { recursive: true });
@@ -65,9 +65,7 @@ function create(root: string, path: string, text: string): boolean {
   } catch (error) {
     const { code, syscall } = error as NodeJS.ErrnoException;
     if (code === "EEXIST" && syscall === "open") return false;
-    throw new CheckError(
-      "config",
-      `${quoted(path)} cannot be written (${code}). Check the folder and its permissions.`,
-    );
+    const advice = "Check the folder and its permissions.";
+    throw new CheckError("config", `${quoted(path)} cannot be written (${code}). ${advice}`);
   }
 }

@@ -1,5 +1,6 @@
 import { settingsFor } from "../config/jobs.js";
-import { CheckError, type Problem } from "../errors.js";
+import type { Problem } from "../errors.js";
+import { problemOf } from "../errors.js";
 import { type ListedJob, type ListOptions, listJobs } from "../jobs/list-jobs.js";
 import { openRepo, type Side } from "../jobs/repository.js";
 import { unlistedWrites } from "../jobs/selection/unlisted.js";
@@ -14,7 +15,6 @@ import type { Terminal } from "./process.js";
 const SCRIPT_FILE = /\.(?:[hs]ql|q|sh|bash|ksh)$/i;
 const NO_JOB = "No file matches `jobs`, which is `**/*.hql` by default. Name the files, or run `writegate init`.";
 
-/** Prints the plan and gives the exit code. */
 export function runPlan(options: ListOptions & OutputOptions, terminal?: Terminal): number {
   const result = plan(options);
   const isRunnable = result.reason === undefined && result.jobs.every(({ runnable }) => runnable);
@@ -29,8 +29,7 @@ function plan(options: ListOptions): PlanReport {
     const unlisted = options.files.length > 0 ? [] : unlistedFiles(head).filter((path) => !named.has(path));
     return { reason: jobs.length === 0 ? NO_JOB : undefined, jobs, unlisted };
   } catch (error) {
-    if (!(error instanceof CheckError)) throw error;
-    return { reason: error.message, jobs: [], unlisted: [] };
+    return { reason: problemOf(error).reason, jobs: [], unlisted: [] };
   }
 }
 
@@ -48,7 +47,7 @@ function planJob(job: ListedJob, head: Side): PlannedJob {
   };
 }
 
-/** A faulty definition holds up only the jobs that use its table. */
+/** The problems in schema files that stop this job: only those in the definitions of tables that the job uses. */
 function schemaProblems(source: ScriptSource, statements: Outline[], side: Side): Problem[] {
   const { file, vars, database, allow } = source;
   const version = { side, path: file.path, settings: { ...settingsFor(side, file.path), vars } };
@@ -57,15 +56,12 @@ function schemaProblems(source: ScriptSource, statements: Outline[], side: Side)
     const tables = new Set(statements.flatMap(({ reads, writes, leftOut }) => (leftOut ? [] : [...reads, ...writes])));
     return [...tables].flatMap((table) => schema.get(table)?.problem ?? []);
   } catch (error) {
-    if (!(error instanceof CheckError)) throw error;
-    return [error.problem];
+    return [problemOf(error)];
   }
 }
 
-/** Scripts that hold a Hive write, and that the config neither takes nor excludes. */
+/** Scripts that write to a table, but that the config neither lists as jobs nor excludes. */
 function unlistedFiles(side: Side): string[] {
-  return unlistedWrites(
-    side,
-    side.files.paths().filter((path) => SCRIPT_FILE.test(path)),
-  );
+  const scripts = side.files.paths().filter((path) => SCRIPT_FILE.test(path));
+  return unlistedWrites(side, scripts);
 }

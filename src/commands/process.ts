@@ -4,40 +4,46 @@ import { CheckError } from "../errors.js";
 import { logLine, printableLines, withoutCommands } from "../report/safe-text.js";
 import type { Result } from "../rules/result.js";
 import { nothingChecked } from "../rules/verdict.js";
+import type { Progress } from "../words.js";
 
-/** `print` is for the report and `progress` for all else. Each ends the line. */
-export type Terminal = { print: (text: string) => void; progress: (message: string) => void };
+/** What every command that connects is given. `config` is the path from `--config`. */
+export type CommandOptions = { cwd: string; config?: string; connection: Connection };
+
+/** `print` writes the report to stdout, and `progress` writes all else to stderr. Both add a newline. */
+export type Terminal = { print: (text: string) => void; progress: Progress };
 
 export const terminal: Terminal = {
   print: (text) => process.stdout.write(`${text}\n`),
   progress: (message) => process.stderr.write(`${logLine(message)}\n`),
 };
 
-/** Only a verdict clears exit code 2, so neither a crash nor a connection that dies in silence looks like one. */
+/** Sets exit code 2 until a verdict replaces it, so that a crash or a silent exit is never taken for a pass. */
 export function failUntilDecided(connection: Connection): void {
   process.exitCode = 2;
   process.on("uncaughtException", (error) => {
     reportBug(error, connection);
     process.exit(2);
   });
-  // A reader such as `head` may leave early. Twins still have to be dropped.
+  // A reader such as `head` may close the pipe early. That must not end the process before the twins are dropped.
   for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
 }
 
-export function reportBug(error: unknown, connection: Connection): Result {
-  process.stderr.write(`${withoutCommands(printableLines(withoutSecrets(inspect(error), connection)))}\n`);
-  return nothingChecked({
-    code: "engine",
-    reason: "writegate met a bug of its own. Please report it, with the stack from the log.",
-  });
+export function printError(text: string, connection: Connection): void {
+  process.stderr.write(`${withoutCommands(printableLines(withoutSecrets(text, connection)))}\n`);
 }
 
-/** A runner sends SIGINT and later SIGTERM, so only the same signal twice ends the process before its clean-up. */
+export function reportBug(error: unknown, connection: Connection): Result {
+  printError(inspect(error), connection);
+  const reason = "writegate met a bug of its own. Please report it, with the stack from the log.";
+  return nothingChecked({ code: "engine", reason });
+}
+
+/** Aborts on SIGINT or SIGTERM. A runner sends one and then the other, so only a repeated signal skips the clean-up. */
 export function abortOnSignals(): AbortSignal {
   const controller = new AbortController();
   const received = new Set<string>();
   for (const name of ["SIGINT", "SIGTERM"]) {
-    // Not `once`: the lock file's library ends the process if it finds itself the only listener.
+    // The listener has to stay, because proper-lockfile's exit hook kills the process if no other listener is left.
     process.on(name, () => {
       if (received.has(name)) process.exit(2);
       received.add(name);

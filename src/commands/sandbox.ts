@@ -5,23 +5,23 @@ import { CheckError } from "../errors.js";
 import { openRepo, sandboxSetupFiles } from "../jobs/repository.js";
 import { borrowSandbox, keepSandbox } from "../sandbox/borrow.js";
 import { findSandbox, type RunningSandbox, stopSandbox } from "../sandbox/server.js";
-import { inSandboxSession } from "../sandbox/session.js";
+import { inSandboxSession } from "../sandbox/setup.js";
 import { decodeText } from "../sql/decode.js";
 import { splitStatements } from "../sql/split.js";
+import type { Terminal } from "./process.js";
 
-export type SandboxOptions = {
+type SandboxOptions = {
   action: "start" | "stop" | "status" | "sql";
   engine?: SandboxEngine;
   execute?: string;
   file?: string;
   cwd: string;
   config?: string;
-  /** From the environment. */
+  /** The Hive URL from the environment, if one is set there. */
   url?: string;
 };
-type Output = { print: (text: string) => void; progress: (message: string) => void };
 
-export async function runSandbox(options: SandboxOptions, { print, progress }: Output): Promise<number> {
+export async function runSandbox(options: SandboxOptions, { print, progress }: Terminal): Promise<number> {
   const { engine, setup } = chosenBy(options);
   switch (options.action) {
     case "start":
@@ -44,16 +44,14 @@ export async function runSandbox(options: SandboxOptions, { print, progress }: O
   }
 }
 
-/** The config's setup files are for the engine that the config names. */
+/** Chooses the engine. The config's setup files apply only if it is the engine that the config's URL names. */
 function chosenBy({ action, engine, cwd, config, url }: SandboxOptions): { engine: SandboxEngine; setup: string[] } {
   const needsSetup = action === "start" || action === "sql";
   try {
     const repo = openRepo(cwd, config);
     const named = sandboxEngineOf(url) ?? sandboxEngineOf(repo.head.config.hive.url) ?? "hive";
-    return {
-      engine: engine ?? named,
-      setup: needsSetup && named === (engine ?? named) ? sandboxSetupFiles(repo) : [],
-    };
+    const chosen = engine ?? named;
+    return { engine: chosen, setup: needsSetup && chosen === named ? sandboxSetupFiles(repo) : [] };
   } catch (error) {
     // A wrong config must not keep anyone from stopping the sandbox.
     if (needsSetup || !(error instanceof CheckError)) throw error;
@@ -71,10 +69,10 @@ function scriptOf({ execute, file }: SandboxOptions): string {
   return decodeText({ path: file, bytes: readFileSync(file) });
 }
 
-function runScript(sandbox: RunningSandbox, script: string, print: Output["print"]): Promise<void> {
-  return inSandboxSession(sandbox, async (hive) => {
+function runScript(sandbox: RunningSandbox, script: string, print: Terminal["print"]): Promise<void> {
+  return inSandboxSession(sandbox, async (session) => {
     for (const { text, line } of splitStatements(script)) {
-      const { rows } = await hive.run(text).catch((error: unknown) => {
+      const { rows } = await session.run(text).catch((error: unknown) => {
         throw error instanceof StatementError ? new CheckError("engine", `Line ${line}: ${error.message}`) : error;
       });
       if (rows.length > 0) print(rows.map((row) => row.map(field).join("\t")).join("\n"));

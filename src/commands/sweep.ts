@@ -6,16 +6,11 @@ import { defaultConfig } from "../config/parse.js";
 import { duration } from "../config/values.js";
 import { CheckError } from "../errors.js";
 import { openRepo } from "../jobs/repository.js";
+import type { Progress } from "../words.js";
 import { counted } from "../words.js";
-import type { Terminal } from "./process.js";
+import type { CommandOptions, Terminal } from "./process.js";
 
-export type SweepOptions = {
-  cwd: string;
-  config?: string;
-  connection: Connection;
-  olderThan: string;
-  dryRun?: boolean;
-};
+type SweepOptions = CommandOptions & { olderThan: string; dryRun?: boolean };
 
 export async function runSweep(options: SweepOptions, { print, progress }: Terminal): Promise<number> {
   const seconds = duration.safeParse(options.olderThan).data;
@@ -37,12 +32,9 @@ export async function runSweep(options: SweepOptions, { print, progress }: Termi
 const namesBut = ({ tables, orphans }: Leftovers, left: string[]): string[] =>
   [...tables, ...orphans.map(({ name }) => name)].filter((name) => !left.includes(name));
 
-/** Clears away after one run, whatever its age. */
-export async function sweepRun(
-  { runId, hive, isUntrusted }: OpenRun,
-  given: Connection,
-  progress: Terminal["progress"],
-): Promise<void> {
+/** Drops what one run left behind, however recent it is. The Action's post step calls this. */
+export async function sweepRun(run: OpenRun, given: Connection, progress: Progress): Promise<void> {
+  const { runId, hive, isUntrusted } = run;
   const kept = isUntrusted ? keepCredentialsFrom(hive, given) : { hive, connection: given };
   const access = clusterSettings(kept.hive, kept.connection, () => []);
   await onCluster(access, { allow: defaultConfig().allow, progress }, async (cluster) => {

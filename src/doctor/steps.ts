@@ -5,11 +5,12 @@ import { createPlainTable, propertyList } from "../backends/live/formats/ddl.js"
 import { cleanUp } from "../backends/live/scratch/clean-up.js";
 import type { Guard } from "../backends/live/scratch/guard.js";
 import { SignInError } from "../cluster/failures.js";
-import { CheckError } from "../errors.js";
+import { problemOf } from "../errors.js";
 import type { Settings } from "../model/settings.js";
 import { quoteTable } from "../sql/quote.js";
+import type { Progress } from "../words.js";
 
-export const STEPS = [
+const STEPS = [
   "connecting",
   "signing in",
   "engine",
@@ -19,14 +20,15 @@ export const STEPS = [
   "outside scratch",
 ] as const;
 
-export type Examination = DoctorVerdict & { step: (typeof STEPS)[number] };
+export type StepResult = DoctorVerdict & { step: (typeof STEPS)[number] };
 
 const ok = (detail: string): DoctorVerdict => ({ status: "ok", detail });
+export const failed = (error: unknown): DoctorVerdict => ({ status: "fail", detail: problemOf(error).reason });
 
-/** Every step, in order. One that needs an earlier step that failed is skipped. */
-export async function examine(cluster: Cluster, warn: (message: string) => void): Promise<Examination[]> {
-  const outcomes = new Map<Examination["step"], DoctorVerdict>();
-  const attempt = async (step: Examination["step"], work: () => Promise<DoctorVerdict>): Promise<boolean> => {
+/** Runs the doctor's steps in order. A step that depends on a failed one is reported as skipped. */
+export async function runSteps(cluster: Cluster, warn: Progress): Promise<StepResult[]> {
+  const outcomes = new Map<StepResult["step"], DoctorVerdict>();
+  const attempt = async (step: StepResult["step"], work: () => Promise<DoctorVerdict>): Promise<boolean> => {
     outcomes.set(step, await work().catch(failed));
     return outcomes.get(step)?.status !== "fail";
   };
@@ -68,35 +70,25 @@ export async function examine(cluster: Cluster, warn: (message: string) => void)
       if (cluster.scratch.roots.length > 0) await cleanUp(cluster, [...cluster.scratch.pending], warn);
     }
   }
-  return STEPS.map((step) => ({
-    step,
-    ...(outcomes.get(step) ?? { status: "skipped", detail: "An earlier step failed." }),
-  }));
+  const skipped: DoctorVerdict = { status: "skipped", detail: "An earlier step failed." };
+  return STEPS.map((step) => ({ step, ...(outcomes.get(step) ?? skipped) }));
 }
 
-function failed(error: unknown): DoctorVerdict {
-  if (!(error instanceof CheckError)) throw error;
-  return { status: "fail", detail: error.message };
-}
-
-/** A real insert also shows that the queue takes the account's work. */
+/** Creates and fills a scratch table. The insert also shows that the queue accepts work from this account. */
 async function writeProbe(cluster: Cluster, session: Guard, probe: string): Promise<DoctorVerdict> {
   await cluster.sessions.findScratch(session);
   await cluster.sessions.enterScratch(session);
-  await session.run(
-    `${createPlainTable(session, probe)} (n int) TBLPROPERTIES (${propertyList(cluster.scratch.marks)})`,
-  );
+  const marks = propertyList(cluster.scratch.marks);
+  await session.run(`${createPlainTable(session, probe)} (n int) TBLPROPERTIES (${marks})`);
   await session.run(`INSERT OVERWRITE TABLE ${quoteTable(probe)} SELECT 1`);
   return ok(`Created and filled a table in ${cluster.scratch.database}.`);
 }
 
 async function listProbe(cluster: Cluster, session: Guard, probe: string): Promise<DoctorVerdict> {
   const { location } = await describeCreated(session, probe);
-  if (!(await cluster.server.files.list(location))?.length)
-    return {
-      status: "fail",
-      detail: `WebHDFS has no file in ${location}. Check that hive.webhdfs names this cluster.`,
-    };
+  const advice = "Check that hive.webhdfs names this cluster.";
+  const files = await cluster.server.files.list(location);
+  if (!files?.length) return { status: "fail", detail: `WebHDFS has no file in ${location}. ${advice}` };
   const faults = (await cluster.server.fileSystem.faults?.()) ?? [];
   if (faults.length === 0) return ok("That table's file can be listed.");
   return { status: "warn", detail: `That table's file can be listed, but a failover might fail. ${faults.join(" ")}` };

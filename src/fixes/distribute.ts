@@ -1,10 +1,10 @@
 import type { Writing } from "../model/measurement.js";
-import { most, tally } from "../rules/partition.js";
+import { maxOf, tally } from "../rules/partition.js";
 import { keyOf } from "../rules/partition-key.js";
 import { NULL_PARTITION } from "../sql/partitions.js";
 import type { QueryText } from "./query-text.js";
 import { type Candidate, type FixSubject, selectedKeys } from "./subject.js";
-/** A projection can be a little low, so a file this near the limit counts as oversized. */
+/** A file above this share of `maxFileSize` is treated as too large, since a projection can be a little low. */
 export const HEADROOM = 0.8;
 
 const MOST_SALTED = 8;
@@ -14,7 +14,10 @@ export const shuffleCost = ({ hasShuffle }: Writing, { arrangesRows }: QueryText
     ? "It changes which rows share a file, and adds no stage."
     : "It adds a shuffle of the output's rows.";
 
-/** Without `maySalt`, there is no candidate if a partition is too large for one file. */
+/**
+ * Proposes a DISTRIBUTE BY on the partition columns. A partition that is too large for one file is spread by an extra
+ * hash key, the salt. If that is needed and `maySalt` is false, nothing is proposed.
+ */
 export function distribute(subject: FixSubject, maySalt = true): Candidate | undefined {
   const { writing, query } = subject;
   const { columns, names, aliases } = selectedKeys(subject);
@@ -29,20 +32,20 @@ export function distribute(subject: FixSubject, maySalt = true): Candidate | und
   };
 }
 
-/** Empty if no partition is too large for one file, and undefined if no stable column could spread it. */
+/** The extra key that spreads large partitions. Empty if none is needed, and undefined if no column can be hashed. */
 function saltFor({ output, query, limits }: FixSubject, columns: string[], names: string[]): string | undefined {
   const large = tally(output.partitions, limits).filter(({ bytes }) => bytes > HEADROOM * limits.maxFileSize);
   if (large.length === 0) return "";
   const hash = stableHash(query, names);
   if (!hash) return undefined;
   const valuesOf = (spec: string): string[] => columns.map((column) => keyOf(spec).get(column) ?? "");
-  // A value that would need quoting could break a shell wrapper, and a date would be another tomorrow.
+  // Name the large partitions only if that is safe: quotes could break a shell wrapper, and dates change every day.
   const isListable =
     large.length <= MOST_SALTED &&
     large.every(({ spec }) =>
       valuesOf(spec).every((value) => /^[\p{L}\d_ .-]+$/u.test(value) && !/\d{4}-?\d\d-?\d\d/.test(value)),
     );
-  if (!isListable) return `pmod(${hash}, ${most(large, ({ needed }) => needed)})`;
+  if (!isListable) return `pmod(${hash}, ${maxOf(large, ({ needed }) => needed)})`;
   const test = (value: string, index: number): string =>
     `${names[index]} ${value === NULL_PARTITION ? "IS NULL" : `= '${value}'`}`;
   const cases = large.map(
@@ -51,7 +54,7 @@ function saltFor({ output, query, limits }: FixSubject, columns: string[], names
   return `CASE ${cases.join(" ")} ELSE 0 END`;
 }
 
-/** Never `rand()`: a retried task would lose or double rows. */
+/** A hash of up to two selected columns. `rand()` is never used, since a retried task would lose or repeat rows. */
 export function stableHash({ items }: QueryText, keys: string[]): string | undefined {
   const columns = items.flatMap(({ name }) => (name && !keys.includes(name) ? name : [])).slice(0, 2);
   return columns.length > 0 ? `murmur_hash(hash(${columns.join(", ")}))` : undefined;

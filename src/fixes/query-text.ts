@@ -2,16 +2,16 @@ import { isCode, type Token, tokenize } from "../sql/lexer.js";
 import type { Edit } from "../sql/traced.js";
 
 /** One item of a SELECT list. `name` is how a later clause can refer to it, if it can. */
-export type Item = { name?: string; isStar: boolean; end: number };
+type Item = { name?: string; isStar: boolean; end: number };
 
 /** The outermost query of a statement, in the author's own text. */
 export type QueryText = {
   items: Item[];
-  /** Whether it lays its rows out on purpose, which a merge would undo. */
+  /** Whether the query has a DISTRIBUTE, CLUSTER, SORT or ORDER BY, whose layout a merge of files would undo. */
   arrangesRows: boolean;
-  /** The hint of its one SELECT, or the empty place for one. Undefined for a union, or with a LIMIT. */
+  /** The hint after SELECT, or the empty span where one would go. Undefined for a union, or with a LIMIT. */
   hint?: Edit;
-  /** Undefined where a DISTRIBUTE BY cannot go. */
+  /** Gives the edit that distributes the rows by `keys`. Undefined if the query cannot take a DISTRIBUTE BY. */
   distributeBy?: (keys: string) => Edit;
 };
 
@@ -23,12 +23,7 @@ export function readQueryText(text: string): QueryText {
   const tokens = outermost(text);
   const clause = (word: string): number =>
     tokens.findIndex((token, index) => wordOf(token) === word && wordOf(tokens[index + 1]) === "BY");
-  const [distribute, cluster, sort, order] = ["DISTRIBUTE", "CLUSTER", "SORT", "ORDER"].map(clause) as [
-    number,
-    number,
-    number,
-    number,
-  ];
+  const [distribute = -1, cluster = -1, sort = -1, order = -1] = ["DISTRIBUTE", "CLUSTER", "SORT", "ORDER"].map(clause);
   const count = (word: string): number => tokens.filter((token) => wordOf(token) === word).length;
   const isPlain = order < 0 && count("LIMIT") === 0 && count("INSERT") === 1 && count("SELECT") > 0;
 
@@ -57,7 +52,7 @@ export function readQueryText(text: string): QueryText {
   };
 }
 
-/** The code outside all brackets, with the brackets themselves. */
+/** The tokens outside all brackets, and the outermost brackets themselves, without comments or hints. */
 function outermost(text: string): Token[] {
   let depth = 0;
   return tokenize(text).filter((token) => {
@@ -68,7 +63,7 @@ function outermost(text: string): Token[] {
   });
 }
 
-/** Of the first SELECT, since that one names the columns of a UNION. */
+/** The items of the first SELECT list, since in a UNION that list names the columns. */
 function itemsOf(tokens: Token[]): Item[] {
   const start = tokens.findIndex((token) => wordOf(token) === "SELECT") + 1;
   const items: Token[][] = [[]];

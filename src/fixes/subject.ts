@@ -1,24 +1,25 @@
-// What every engine's fixes start from.
+// The input and the output of an engine's `proposeFixes`, and helpers that the engines share.
 
 import type { Limits } from "../config/schema.js";
 import type { MeasuredOutput, Writing } from "../model/measurement.js";
 import type { Overrides, Settings } from "../model/settings.js";
-import { filesNeeded, sum } from "../rules/partition.js";
+import { total } from "../numbers.js";
+import { filesNeeded } from "../rules/partition.js";
 import { keyOf } from "../rules/partition-key.js";
 import type { Edit } from "../sql/traced.js";
 import type { QueryText } from "./query-text.js";
 import { readQueryText } from "./query-text.js";
 
-/** Edits within the statement's own text, and settings for that statement alone. `summary` says what it costs. */
+/** A possible fix: edits of a statement's text, and settings for it alone. `summary` describes it and its cost. */
 export type Candidate = {
   summary: string;
   edits: Edit[];
   settings: Overrides;
-  /** The values to go back to, for keys that the server lists under another name. */
+  /** The values to restore after the statement, for keys that the server lists under another name. */
   previous?: Settings;
 };
 
-/** A failing output. `prefersMerge` is set if its cause lies in the layout of files, and not in its writers. */
+/** A failing output to fix. `prefersMerge` is set if its cause is `file-layout`, and not too many writers. */
 export type FixSubject = {
   output: MeasuredOutput;
   writing: Writing;
@@ -35,12 +36,12 @@ export function subjectFor(
   prefersMerge: boolean,
 ): FixSubject | undefined {
   const { writing, buckets } = output;
-  // Buckets times partitions sets the file count, whatever the job does.
+  // A bucketed table gets a file for each bucket of each partition, whatever the statement does.
   if (!writing || buckets || writing.statement.form === "change") return undefined;
   return { output, writing, limits, prefersMerge, query: readQueryText(text) };
 }
 
-/** They are the last of the table's partition columns, and come from the last of the selected ones. */
+/** The names of the dynamic partition columns: those that follow the static ones in the partition key. */
 export function dynamicColumns({ statement }: Writing, { partitions }: MeasuredOutput): string[] {
   const [target] = statement.form === "insert" ? statement.targets : [];
   const fixed =
@@ -48,19 +49,16 @@ export function dynamicColumns({ statement }: Writing, { partitions }: MeasuredO
   return partitions[0]?.spec ? [...keyOf(partitions[0].spec).keys()].slice(fixed) : [];
 }
 
-/** How the query can name the dynamic partition columns, with the aliases that it needs for that. */
-export function selectedKeys({ output, writing, query: { items } }: FixSubject): {
-  columns: string[];
-  names: string[];
-  aliases: Edit[];
-} {
+/** The names by which a query can refer to its dynamic partition columns, and edits that add missing aliases. */
+export function selectedKeys(subject: FixSubject): { columns: string[]; names: string[]; aliases: Edit[] } {
+  const { output, writing, query } = subject;
   const columns = dynamicColumns(writing, output);
-  // On Spark a partition column may stand anywhere, and a key that is a transform of one has no item.
+  // On Spark a partition column can be anywhere in the SELECT list, and a transform such as `days(ts)` is not in it.
   const order =
     writing.columns?.filter((name) => columns.includes(name) || !keyOf(output.partitions[0]?.spec ?? "").has(name)) ??
     columns;
   const selected = columns.filter((column) => order.includes(column));
-  const chosen = selected.map((column) => items.at(order.indexOf(column) - order.length));
+  const chosen = selected.map((column) => query.items.at(order.indexOf(column) - order.length));
   const isKnown = chosen.every((item) => item && !item.isStar);
   const names = selected.map((column, index) => (isKnown && chosen[index]?.name) || column);
   const aliases = chosen.flatMap((item, index) =>
@@ -70,7 +68,4 @@ export function selectedKeys({ output, writing, query: { items } }: FixSubject):
 }
 
 export const neededBy = ({ output, limits }: FixSubject): number =>
-  filesNeeded(
-    sum(output.partitions, ({ sizes }) => sum(sizes, Number)),
-    limits,
-  );
+  filesNeeded(total(output.partitions.map(({ sizes }) => total(sizes))), limits);

@@ -1,16 +1,16 @@
 import { grouped } from "../numbers.js";
 import { isNotable } from "../report/document.js";
-import { byWeight } from "../report/headline.js";
+import { bySeverity } from "../report/headline.js";
 import { clipped, printableLines } from "../report/safe-text.js";
 import { isRegression } from "../rules/findings.js";
 import type { Finding, JobResult, Result } from "../rules/result.js";
 
 const LEVELS = ["error", "warning", "notice"] as const;
-/** GitHub shows no more of each level for one step, and cuts longer messages. */
+/** GitHub shows at most ten annotations of each level for a step, and truncates long messages. */
 const MOST_OF_A_LEVEL = 10;
 const LONGEST_MESSAGE = 4000;
 
-export type Annotation = {
+type Annotation = {
   level: (typeof LEVELS)[number];
   title: string;
   message: string;
@@ -18,7 +18,7 @@ export type Annotation = {
   startLine?: number;
 };
 
-/** One for each statement at fault, however many partitions, rules and cases are involved. */
+/** The annotations of a result. Those of one level on the same line of a file are merged into one. */
 export function annotationsOf({ reason, exitCode, jobs, configChanges, warnings }: Result): Annotation[] {
   const unchecked = exitCode === 0 ? "warning" : "error";
   const general = (level: Annotation["level"], title: string, messages: string[]): Annotation[] =>
@@ -28,31 +28,26 @@ export function annotationsOf({ reason, exitCode, jobs, configChanges, warnings 
     ...general("error", "Nothing was checked", reason === undefined ? [] : [reason]),
     ...general("warning", "Config changes that could turn a check green", configChanges),
     ...general("warning", "Warnings", warnings),
-    ...notable.flatMap((job) => byWeight(job.findings).map((finding) => ofFinding(job, finding))),
+    ...notable.flatMap((job) => bySeverity(job.findings).map((finding) => ofFinding(job, finding))),
     ...notable.filter(({ verdict }) => verdict === "not-checked").map((job) => ofUnchecked(job, unchecked)),
   ];
   return LEVELS.flatMap((level) => {
-    const places = grouped(
-      all.filter((annotation) => annotation.level === level),
-      ({ file, startLine, title }) => (file ? `${file}:${startLine}` : title),
-    );
+    const ofLevel = all.filter((annotation) => annotation.level === level);
+    const places = grouped(ofLevel, ({ file, startLine, title }) => (file ? `${file}:${startLine}` : title));
     return places.slice(0, MOST_OF_A_LEVEL).flatMap(merged);
   });
 }
 
 function merged(annotations: Annotation[]): Annotation[] {
   const lines = new Set(annotations.flatMap(({ message }) => printableLines(message).split("\n")));
-  return annotations
-    .slice(0, 1)
-    .map((first) => ({ ...first, message: clipped([...lines].join("\n"), LONGEST_MESSAGE) }));
+  const message = clipped([...lines].join("\n"), LONGEST_MESSAGE);
+  return annotations.slice(0, 1).map((first) => ({ ...first, message }));
 }
 
 const caseLine = (job: JobResult): string[] => (job.case ? [`With ${job.case}:`] : []);
 
-function ofFinding(
-  job: JobResult,
-  { rule, severity, status, table, line, harm, cause, advice, fix }: Finding,
-): Annotation {
+function ofFinding(job: JobResult, finding: Finding): Annotation {
+  const { rule, severity, status, table, line, harm, cause, advice, fix } = finding;
   return {
     level: severity === "fail" ? "error" : isRegression(status) ? "warning" : "notice",
     title: `${rule} (${status})`,

@@ -9,13 +9,13 @@ export type ApiError = Error & {
   response?: { headers: Record<string, string | undefined> };
 };
 
-/** Long enough to wait out one secondary rate limit, which lasts a minute unless GitHub says otherwise. */
+/** The time for all API calls. It covers one secondary rate limit, which by default lasts a minute. */
 export const TOTAL_MS = 90_000;
 const REQUEST_MS = 20_000;
 const RETRIES = 3;
 /** The retry plugin waits 1, 4 and 9 seconds. */
 const LONGEST_BACKOFF_MS = 9000;
-/** Rate limits, 403 and 429, are the throttling plugin's, which waits for as long as GitHub asks. */
+/** 403 and 429 are not retried here: the throttling plugin handles rate limits, and waits as long as GitHub asks. */
 const NOT_RETRIED = [400, 401, 403, 404, 410, 422, 429, 451];
 
 export function isRateLimit({ status, message, response }: ApiError): boolean {
@@ -25,7 +25,7 @@ export function isRateLimit({ status, message, response }: ApiError): boolean {
 }
 
 /** A client that retries server errors and waits out rate limits, and whose every request ends by `deadline`. */
-export function connect(token: string, deadline: number): Octokit {
+export function githubClient(token: string, deadline: number): Octokit {
   const timeLeft = (): number => Math.max(0, deadline - Date.now());
   const mayWait = (seconds: number, _request: unknown, _client: unknown, retries: number): boolean =>
     retries < RETRIES && seconds * 1000 < timeLeft();
@@ -33,7 +33,7 @@ export function connect(token: string, deadline: number): Octokit {
     retry: { doNotRetry: NOT_RETRIED },
     throttle: { onRateLimit: mayWait, onSecondaryRateLimit: mayWait },
   };
-  // Hooks of the first plugin are the innermost, so these run for each attempt.
+  // This plugin is passed first, which puts its hooks inside the retry loop, so that they run for every attempt.
   const eachAttempt: Parameters<typeof getOctokit>[2] = ({ hook }) => {
     hook.before("request", ({ request }) => {
       request.signal = AbortSignal.timeout(Math.min(REQUEST_MS, timeLeft()));
@@ -47,7 +47,7 @@ export function connect(token: string, deadline: number): Octokit {
   return getOctokit(token, options, eachAttempt, retry, throttling);
 }
 
-/** The throttling plugin knows a secondary limit only by these words, which proxies and older servers do not use. */
+/** The throttling plugin detects a secondary rate limit by its wording, so this adds the words if they are missing. */
 function namedIfSecondary(error: ApiError): ApiError {
   const isPrimary = error.response?.headers["x-ratelimit-remaining"] === "0";
   if (isRateLimit(error) && !isPrimary && !/secondary rate/i.test(error.message)) {

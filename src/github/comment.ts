@@ -1,11 +1,11 @@
 import { info, warning } from "@actions/core";
 import { context } from "@actions/github";
 import pRetry from "p-retry";
+import { isNotable } from "../report/document.js";
 import { markdownReport } from "../report/markdown.js";
-import type { Result } from "../rules/result.js";
-import { type ApiError, connect, isRateLimit, type Octokit, TOTAL_MS } from "./client.js";
+import type { JobResult, Result } from "../rules/result.js";
+import { type ApiError, githubClient, isRateLimit, type Octokit, TOTAL_MS } from "./client.js";
 import { links, type PullRequest } from "./event.js";
-import { needsComment } from "./needs-comment.js";
 
 /** GitHub refuses more than 65,536 characters. */
 const MOST_BYTES = 64_000;
@@ -17,13 +17,13 @@ export type CommentOptions = { token: string; key: string };
 type Thread = { octokit: Octokit; pull: PullRequest; marker: string };
 type Comment = { id: number; body?: string; user: { login: string; type: string } | null };
 
-/** The verdict is the exit code, so a comment that cannot be written is only a warning. */
+/** Creates or updates the pull request's comment. A failure only warns, since the exit code carries the verdict. */
 export async function keepComment(result: Result, pull: PullRequest, { token, key }: CommentOptions): Promise<void> {
   const deadline = Date.now() + TOTAL_MS;
   const marker = `<!-- writegate:${encodeURIComponent(key).slice(0, 500)} -->`;
   try {
-    const thread = { octokit: connect(token, deadline), pull, marker };
-    // After a POST that got no clear answer, all starts again by looking for the comment that it may have made.
+    const thread = { octokit: githubClient(token, deadline), pull, marker };
+    // A POST that failed may still have created the comment, so each retry starts by looking for the comment again.
     await pRetry((attempt) => writeComment(result, thread, attempt > 1), {
       retries: 3,
       shouldRetry: ({ request, status = 0 }: ApiError) =>
@@ -61,11 +61,11 @@ async function writeComment(result: Result, thread: Thread, isRepeat: boolean): 
   if (own?.length) return keepFirst(octokit, own, body);
   const { data: made } = await octokit.rest.issues.createComment({ ...context.repo, issue_number: pull.number, body });
   if (own && !isRepeat) return;
-  // The new comment shows whose token this is, and an earlier POST may have landed late.
+  // The new comment's author reveals the token's login. Use it to remove duplicates, as from a POST that landed late.
   await keepFirst(octokit, writtenBy(made.user?.login, await markedComments(thread)), body);
 }
 
-/** Two runs at once may each have made one. */
+/** Updates the first comment and deletes the others. Duplicates arise when two runs post at the same time. */
 async function keepFirst({ rest: { issues } }: Octokit, [first, ...others]: Comment[], body: string): Promise<void> {
   if (first && first.body !== body) await issues.updateComment({ ...context.repo, comment_id: first.id, body });
   for (const { id } of others) {
@@ -84,15 +84,33 @@ async function markedComments({ octokit, pull, marker }: Thread): Promise<Commen
 const writtenBy = (login: string | undefined, comments: Comment[]): Comment[] =>
   comments.filter(({ user }) => user?.login === login);
 
-/** Anyone can paste the marker, so the author has to match too. Nothing is returned if GitHub cannot say who we are. */
+/** The marked comments by this token's user, since anyone can paste the marker. Undefined if the user is unknown. */
 async function ownComments(thread: Thread): Promise<Comment[] | undefined> {
   const marked = await markedComments(thread);
   if (marked.length === 0) return [];
   try {
     return writtenBy((await thread.octokit.rest.users.getAuthenticated()).data.login, marked);
   } catch (error) {
-    // Only a person's token may ask whose it is. A workflow's or an app's writes as a bot.
+    // `GET /user` is refused for a workflow's or an app's token. Those tokens comment as bots, so take the bots'
+    // comments.
     const byBots = marked.filter(({ user }) => user?.type === "Bot");
     return isRefusal(error as ApiError) || byBots.length === marked.length ? byBots : undefined;
   }
+}
+
+/** Matches warnings about something left unchecked. Others, as of an unused glob, would comment on every change. */
+const LEFT_UNCHECKED = /\bnot (?:checked|compared|measured)\b/;
+
+/** True if a job, or one of its outputs, went unmeasured. A waiver lets that pass, but reviewers should see it. */
+const hasWaivedGap = ({ verdict, reasonCode, outputs }: JobResult): boolean =>
+  (verdict === "skipped" && reasonCode !== undefined) || outputs.some(({ files }) => files === 0);
+
+/** Whether to start a comment: there is a problem, or the check is green although something was not measured. */
+function needsComment({ reason, jobs, configChanges, warnings }: Result): boolean {
+  return (
+    reason !== undefined ||
+    configChanges.length > 0 ||
+    jobs.some((job) => isNotable(job) || hasWaivedGap(job)) ||
+    warnings.some((warning) => LEFT_UNCHECKED.test(warning))
+  );
 }

@@ -23,7 +23,7 @@ export function links(): Links {
   const encoded = (path: string) => path.split("/").map(encodeURIComponent).join("/");
   return {
     headCommit: pullRequest()?.headSha ?? context.sha,
-    // Line numbers are those of the commit that was checked out, which is a test merge.
+    // Links go to the commit that was checked out, GitHub's test merge, since line numbers refer to that commit.
     file: (path, line) => `${repository}/blob/${context.sha}/${encoded(path)}${line ? `#L${line}` : ""}`,
     rule: GITHUB_ACTION_REPOSITORY ? (name) => `${manual}/rules.md#${name}` : undefined,
     fullReport: context.runId ? `${repository}/actions/runs/${context.runId}` : undefined,

@@ -1,7 +1,7 @@
 import { getInput } from "@actions/core";
 import { type Connection, connectionFrom } from "../config/connection.js";
 
-/** The name under which the main step tells the post step of a run that may have left tables. */
+/** The key of the saved state through which the main step tells the post step of a run that may have left tables. */
 export const OPEN_RUN = "open-run";
 
 export function actionConnection(): Connection {

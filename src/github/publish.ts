@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { error, info, notice, setOutput, summary, warning } from "@actions/core";
-import { saveReport } from "../commands/save-report.js";
+import { saveReport } from "../commands/output.js";
 import { jsonReport } from "../report/json.js";
 import { markdownReport } from "../report/markdown.js";
 import { textReport } from "../report/text.js";
@@ -11,11 +11,11 @@ import { annotationsOf } from "./annotations.js";
 import { type CommentOptions, keepComment } from "./comment.js";
 import { links, pullRequest } from "./event.js";
 
-/** GitHub rejects a summary of over 1 MiB whole. */
+/** GitHub drops a job summary altogether if it is over 1 MiB. */
 const MOST_SUMMARY_BYTES = 1_000_000;
 const ANNOTATE = { error, warning, notice };
 
-/** The log, annotations, outputs and summary and then, on a pull request and with `comment`, the comment. */
+/** Writes the log, annotations, outputs and job summary. On a pull request, and given `comment`, it also comments. */
 export async function publish(result: Result, comment?: CommentOptions): Promise<void> {
   const pull = pullRequest();
   const shown = pull?.isFork && result.jobs.some(lacksCluster) ? withForkWarning(result) : result;

@@ -1,20 +1,21 @@
 import { context } from "@actions/github";
 import { CheckError } from "../errors.js";
 import { askGit, type BaseCommit, commitOf, git, isShallow } from "../jobs/git/git.js";
+import { quoted } from "../words.js";
 import { type PullRequest, pullRequest } from "./event.js";
 
-/** Every job, or those that changed since a base. */
-export type Scope = { all?: boolean; base?: (root: string) => BaseCommit };
+/** What an event asks to check: every job, or only the jobs that changed since `base`. */
+type Scope = { all?: boolean; base?: (root: string) => BaseCommit };
 
 const FETCH = ["fetch", "--quiet", "--no-tags", "--no-recurse-submodules"];
 
-/** Changes come from git, never from the API, whose lists of files are cut short. */
+/** Works out what to check from the workflow's event. Changes come from git, since the API truncates file lists. */
 export function scopeOfEvent(): Scope {
   const { all, base } = scopeOfTrigger();
   return { all, base: base && ((root) => ({ ...base(root), fetchInto })) };
 }
 
-/** `actions/checkout` gives a submodule one commit. Without the base's, all its files count as new. */
+/** Fetches the base's commit of a submodule. `actions/checkout` omits it, so every file there would look new. */
 function fetchInto(submodule: string, commit: string): void {
   askGit(submodule, [...FETCH, ...(isShallow(submodule) ? ["--depth=1"] : []), "--", "origin", commit]);
 }
@@ -37,16 +38,14 @@ function scopeOfTrigger(): Scope {
   if (eventName === "push") return { base: baseOfPush };
   if (eventName === "schedule" || eventName === "workflow_dispatch") return { all: true };
   const events = "`pull_request`, `merge_group`, `push`, `schedule` or `workflow_dispatch`";
-  throw new CheckError(
-    "config",
-    `The event \`${eventName}\` does not say what to check. Trigger the workflow with ${events}.`,
-  );
+  const advice = `Trigger the workflow with ${events}.`;
+  throw new CheckError("config", `The event ${quoted(String(eventName))} does not say what to check. ${advice}`);
 }
 
-/** The event's own base can lag behind the test merge, and would bring in other people's changes. */
+/** Prefers the test merge's first parent. The event's `base.sha` can be older, and would add others' changes. */
 function baseOfPull(root: string, { headSha, baseSha }: PullRequest): string {
   const head = commitOf(root, "HEAD");
-  // In a shallow clone `HEAD^1` does not resolve, but the commit still names its parents.
+  // In a shallow clone `HEAD^1` does not resolve, so the parents are read from the commit object itself.
   const [header = ""] = git(root, ["cat-file", "commit", "HEAD"]).toString().split("\n\n");
   const [first, second] = Array.from(header.matchAll(/^parent (\w+)$/gm), (match) => match[1]);
   const isEventsMerge = context.eventName === "pull_request" && head === context.sha && head !== headSha;
@@ -56,7 +55,7 @@ function baseOfPull(root: string, { headSha, baseSha }: PullRequest): string {
   throw new CheckError("config", `The checkout does not hold the pull request's changes. ${advice}`);
 }
 
-/** A branch is compared with the default one, so that a second push cannot hide what the first broke. */
+/** A pushed branch is compared with the default branch, so that a second push cannot hide what the first broke. */
 function baseOfPush(root: string): BaseCommit {
   const name = context.payload.repository?.default_branch ?? "main";
   const ref = `refs/heads/${name}`;
@@ -76,7 +75,7 @@ function forkPoint(root: string, base: string): string {
   return commit;
 }
 
-/** Gives the commit of the first of `refs`. */
+/** Fetches `refs` from origin, and returns the commit of the first of them. */
 function fetch(root: string, options: string[], refs: string[]): string {
   try {
     git(root, [...FETCH, ...options, "--", "origin", ...refs]);

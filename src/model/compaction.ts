@@ -1,17 +1,17 @@
-/** What joins the files that runs leave in a partition. It starts after so many `runs`, or so many `files`. */
+/** A process that merges the files which runs leave in a partition. It starts after `runs` runs or `files` files. */
 export type Compaction = {
-  /** Words to follow "tidied by". */
+  /** Names the process in a report, as in "the table is tidied by ...". */
   by: string;
   runs?: number;
   files?: number;
-  /** The size that it aims at. Without one, it leaves a file for each writer. */
+  /** The file size that the compaction aims at. When it is unset, the compaction leaves one file for each writer. */
   fileBytes?: number;
-  /** What a file takes up without any rows. */
+  /** The size of a file with no rows: its header and footer. */
   fixedBytes?: number;
 };
 
-/** A table's compaction or, if it has none, a sentence that names the one that would help. */
+/** What compacts a table. If nothing does, `lacking` is a sentence that tells the user what would. */
 export type Maintenance = Compaction | { lacking: string };
 
-/** A writer starts another file when one has so many rows or bytes. */
+/** A writer starts a new file once the current one reaches `rows` rows or `bytes` bytes. */
 export type FileLimit = { rows?: number; bytes?: number; fixedBytes?: number };

@@ -5,27 +5,27 @@ export type Directory = { name: string; modified: number };
 
 export interface FileSystem {
   /**
-   * The data files at any depth below a location that Hive gave, sorted by path. Hidden files are left out, as Hive
-   * leaves them out. Undefined if the directory does not exist; one that cannot be listed is an error.
+   * The data files at any depth below a table's or partition's location, sorted by path. Hidden files are left out, as
+   * Hive leaves them out. Undefined if the directory does not exist. Throws if it cannot be listed.
    */
   list(location: string): Promise<DataFile[] | undefined>;
   directoriesIn(location: string): Promise<Directory[]>;
-  /** Asks, and writes nothing. */
+  /** Whether the account may write to the location. The storage is only asked: nothing is written. */
   mayWrite(location: string): Promise<boolean>;
-  /** What is wrong with any server that a failover would turn to. */
+  /** One message for each configured NameNode that does not answer properly, and so would spoil a failover. */
   faults?(): Promise<string[]>;
   close(): void | Promise<void>;
 }
 
 export type Lister = Pick<FileSystem, "list">;
 
-/** Hive and Spark pass over hidden names. A partition column may start with an underscore, and is data all the same. */
+/** Engines skip names that start with `_` or `.`, except for a partition directory such as `_day=1`. */
 export const isVisible = (name: string, isDirectory: boolean): boolean =>
   !/^[_.]/.test(name) || (isDirectory && /^_(?!tmp\.)[^=]*=/.test(name));
 
 export const byPath = (a: DataFile, b: DataFile): number => (a.path < b.path ? -1 : 1);
 
-/** For a store that shows only files: the top directories that hold one, each as old as its newest. */
+/** For object stores, which have no directories: derives the top-level ones from paths, dated by their newest file. */
 export function directoriesAmong(files: DataFile[] = []): Directory[] {
   const latest = new Map<string, number>();
   for (const { path, modified } of files) {
@@ -39,7 +39,7 @@ export function totalBytes(files: DataFile[]): number {
   return files.reduce((sum, file) => sum + file.bytes, 0);
 }
 
-/** The files of several locations. One that does not exist has none. */
+/** The files of several locations together. A location that does not exist adds no files. */
 export async function filesIn(system: Lister, locations: string[]): Promise<DataFile[]> {
   return (await Promise.all(locations.map((location) => system.list(location)))).flatMap((files) => files ?? []);
 }

@@ -3,80 +3,80 @@ import type { Maintenance } from "./compaction.js";
 import type { Settings } from "./settings.js";
 import type { Statement } from "./statement.js";
 
-/** The size of each file that one production run leaves in a partition. `spec` is as in the JSON report. */
+/** The size of each file that one production run leaves in a partition. `spec` is like `dt=2026-03-01/country=NZ`. */
 export type PartitionFiles = { spec: string; sizes: number[]; estimated?: true };
 
-/** How a statement wrote an output: the evidence for a cause and for a fix. */
+/** How a statement wrote an output. The rules name a cause from this, and fixes are proposed from it. */
 export type Writing = {
   statement: Statement;
-  /** For display only. */
+  /** The engine's name, for messages only. No rule may branch on it. */
   engine: string;
   settings: Settings;
-  /** The plan's merge: it fires where files average under `bytes`, which `setting` holds. */
+  /** Set if the plan merges small files. It does so where they average under `bytes`, the value of `setting`. */
   mergeTrigger?: { setting: string; bytes: number };
-  /** The job turns `setting` on to merge its files, but only `wanted` would merge those of this statement. */
+  /** Set if the job turns on `setting` to merge its files, but only `wanted` has an effect on this statement. */
   idleMergeSwitch?: { setting: string; wanted: string };
-  /** How this engine's users gather a partition's rows, if not with `DISTRIBUTE BY`. */
+  /** Advice on sending each partition's rows to one writer, for an engine where `DISTRIBUTE BY` is not the way. */
   gatherAdvice?: string;
   hasShuffle: boolean;
-  /** Each branch of a UNION ALL can write files of its own. */
+  /** The number of UNION ALL branches, each of which can write files of its own. */
   branches: number;
   isTransactional: boolean;
   isLastWrite: boolean;
-  /** The table's columns in order, where partition columns need not come last. */
+  /** The table's column names in order. Set on engines where partition columns need not come last. */
   columns?: string[];
 };
 
 /** What one variant wrote to one table or directory. An output with no rows has no partitions. */
 export type MeasuredOutput = {
-  /** The production name, or a directory's path. */
+  /** The table's name in production, or the directory's path. */
   table: string;
   /** The line of the statement that wrote most of the files. */
   line: number;
   /** True if nothing in the script clears what earlier runs wrote. */
   appends: boolean;
   partitions: PartitionFiles[];
-  /** For a projection: the same output at the edges of what is known. They give the range. */
+  /** For a projection: the partitions again under each extreme assumption. The reported range comes from these. */
   extremes?: PartitionFiles[][];
-  /** Tasks in the stages that wrote it, where the engine tells. */
+  /** The number of tasks in the stages that wrote the output, if the engine reports it. */
   writers?: number;
   buckets?: number;
   maintenance?: Maintenance;
-  /** Set once `partitions` are as they will stand after all runs. */
-  tidiedBy?: string;
+  /** Names the compaction that `withCompaction` has applied. `partitions` then hold the files left after all runs. */
+  compactedBy?: string;
   writing?: Writing;
-  /** Its sample had too few rows to count files by. `ceiling` is the most that its writers could leave, if known. */
+  /** Set if too few sampled rows arrived to project from. `ceiling` is an upper bound on the files, if one is known. */
   thin?: { ceiling?: PartitionFiles[] };
 };
 
-/** A setting of the job's that its trial ran without. */
+/** A setting that the job asks for, but that its trial could not apply. */
 export type UnappliedSetting = {
   key: string;
-  /** One, unless it differs between the job's writes. They may be secrets. */
+  /** A single value, or one for each write if they differ. The values may be secrets. */
   values: string[];
   decidesFiles: boolean;
-  /** The server's reason, if it is this account that may not set it. */
+  /** The server's message, if the setting was refused because this account may not change it. */
   refusal?: string;
 };
 
-/** What a miniature held of one source. */
+/** How much of one source table its miniature holds. */
 export type SampleCoverage = {
   table: string;
   keys: string[];
-  /** Absent when single rows were picked. */
+  /** The column by whose value rows were sampled in groups. Absent if rows were sampled one by one. */
   unit?: string;
   rows: number;
   sampledRows: number;
-  /** The hottest first. */
+  /** The key values of which only a share (`rate`) of the rows was kept, with the largest first. */
   thinnedKeys: { key: string; rows: number; rate: number }[];
   wholeKeys: number;
 };
 
 export type TrialResult = {
   method: "whole" | "sample";
-  /** Of the input's rows, 0 to 1. */
+  /** The share of the input's rows that the trial read, from 0 to 1. */
   sampledShare: number;
-  /** Such as "Hive 4.0.1 on Tez". */
+  /** The engine and its version, such as "Hive 4.0.1 on Tez". */
   engine: string;
   /** Empty if the script leaves no written table behind. */
   outputs: MeasuredOutput[];
@@ -84,15 +84,15 @@ export type TrialResult = {
   /** Sentences for "How this was measured": statements left out, the partition chosen, files seen on the sample. */
   notes: string[];
   unapplied?: UnappliedSetting[];
-  /** Set if the trial was stopped at a budget. `outputs` are then a lower bound, and some may be missing. */
+  /** Set if the trial was stopped for too many files or keys. `outputs` are then a lower bound, and may lack tables. */
   pastBudget?: Problem;
 };
 
-/** What a method says of its own work. */
+/** The part of a trial's result that its method supplies: the engine, what was sampled, and notes. */
 export type Summary = Omit<TrialResult, "method" | "outputs">;
 
-/** `invalid`: its SQL is refused or does not compile. `failed`: it broke while running, or could not be run. */
+/** `invalid`: the job's SQL is refused or does not compile. `failed`: the trial broke off, or could not start. */
 export type TrialOutcome = ({ status: "measured" } & TrialResult) | { status: "invalid" | "failed"; problem: Problem };
 
 /** `base` is absent for a new job, and when the head was not measured. */
-export type Measurement = { head: TrialOutcome; base?: TrialOutcome; seconds: number };
+export type Measurement = { head: TrialOutcome; base?: TrialOutcome; seconds?: number };

@@ -1,42 +1,45 @@
 import type { Problem } from "../errors.js";
 import type { Allowances, Statement, TableName } from "./statement.js";
 
-/** A file of one revision, undecoded. */
+/** A file as one git revision has it, in raw bytes. */
 export type SourceFile = { path: string; bytes: Uint8Array };
 
-/** All that decides which statements a job sends. */
+/** Everything that decides which statements a job sends. */
 export type ScriptSource = {
   file: SourceFile;
-  /** What the scheduler sets before the job. */
+  /** The settings that the scheduler applies before the job's first statement. */
   settings: Record<string, string>;
   vars: Record<string, string>;
   /** Init or properties files that the job is started with. */
   varsFiles: SourceFile[];
   /** Plain text replacements, for home-made placeholders. */
   replace: Record<string, string>;
-  /** The ISO date or time from which Airflow's names are worked out. */
+  /** The ISO date or time from which Airflow's template variables, such as `ds`, are worked out. */
   runDate?: string;
   /** The database in which the session starts. */
   database: string;
   allow: Allowances;
-  /** Finds the file of a wrapper's `-f` or `-i`, in the same revision. */
+  /** Reads another file of the same revision, such as one that a shell wrapper names with `-f` or `-i`. */
   readFile: (path: string) => SourceFile | undefined;
 };
 
 export type Client = "hive" | "beeline" | "spark-sql";
 
 export type Script = {
-  /** One list for each Hive session: a SQL file has one, a wrapper one for each call. Each starts with its settings. */
+  /** The statements of each session, its settings first. A SQL file has one session, a shell wrapper one per call. */
   sessions: Statement[][];
-  /** For a wrapper, the program that each session is given to. */
+  /** For a shell wrapper, the client program that runs each session. */
   clients?: Client[];
-  /** What a wrapper gives a client at its launch, such as `--num-executors`, and no session can be told by SET. */
+  /** Settings that a shell wrapper passes when it starts a client, such as `--num-executors`. SET cannot apply them. */
   launchSettings?: [key: string, value: string][];
-  /** The ways through a wrapper that each need a trial, as indexes of `sessions`. Absent if one run of all will do. */
+  /**
+   * The routes through a shell wrapper's branches that each need a trial, as indexes of `sessions`. Absent if one trial
+   * of all the sessions is enough.
+   */
   paths?: number[][];
-  /** Every unresolved placeholder, as `--var` would take it. */
+  /** The names of the variables that have no value, spelled as `--var` takes them. */
   missingVars: string[];
-  /** The script may run only if there is none. */
+  /** The script may be run only if this list is empty. */
   problems: Problem[];
 };
 
@@ -45,7 +48,7 @@ export type Definition = {
   path: string;
   statements: Statement[];
   problem?: Problem;
-  /** The text of the statements that `problem` keeps out of `statements`. */
+  /** The text of the statements that were refused with `problem`, and so are not in `statements`. */
   refused?: string[];
 };
 

@@ -9,7 +9,7 @@ export const withOverrides = (settings: Settings, overrides: Overrides): Setting
 
 export const isOn = (settings: Settings, key: string): boolean => settings[key]?.toLowerCase() === "true";
 
-/** Hive takes `256Mb` for some sizes, and reads it as a power of two. */
+/** Reads a setting as a number. A unit, as in `256Mb`, counts in powers of 1024, as it does in Hive. */
 export function numberOf(settings: Settings, key: string): number {
   const [, digits, unit] = /^\s*(-?[\d.]+)\s*([kmgt]?)/i.exec(settings[key] ?? "") ?? [];
   return Number(digits) * 1024 ** (unit ? "kmgt".indexOf(unit.toLowerCase()) + 1 : 0);

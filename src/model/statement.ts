@@ -15,9 +15,9 @@ export type Form =
   | { form: "insert"; targets: InsertTarget[] }
   /** UPDATE, DELETE or MERGE. `scope` has the comparisons with constants that every changed row must meet. */
   | { form: "change"; table: TableName; verb: string; scope: PartitionTerm[] }
-  /** A table format's own compaction. `options` are those of a procedure, and `condition` picks its rows. */
+  /** A call of a table format's compaction, with the procedure's `options` and the `condition` that picks rows. */
   | { form: "compact"; table: TableName; procedure: string; options: Record<string, string>; condition?: string }
-  /** VACUUM, CACHE and their kin, which change no live file. They are never sent. */
+  /** VACUUM, CACHE and similar statements, which change no live file. They are never sent to the server. */
   | { form: "housekeeping" }
   | {
       form: "create-table";
@@ -27,45 +27,45 @@ export type Form =
       asSelect: boolean;
       external?: boolean;
       orReplace?: boolean;
-      /** The word after USING. */
+      /** The data source that follows USING, such as `parquet` or `iceberg`. */
       provider?: string;
-      /** Copied for its layout alone, so it is not among `reads`. */
+      /** The table after LIKE. Only its layout is copied, so it is not among `reads`. */
       like?: TableName;
       location?: string;
     }
   | { form: "create-view"; table: TableName; temporary: boolean; ifNotExists: boolean; orReplace?: boolean }
   | { form: "create-database"; name: string }
-  /** A table or a view. */
+  /** DROP TABLE or DROP VIEW. */
   | { form: "drop"; table: TableName; ifExists: boolean; view?: boolean }
   /** `partitions` is empty when the whole table is truncated. */
   | { form: "truncate" | "drop-partition"; table: TableName; partitions: PartitionTerm[][] }
   | { form: "add-partition"; table: TableName; partitions: PartitionTerm[][]; locations: string[] }
   | { form: "rename"; table: TableName; to: TableName }
-  /** Columns, properties, file format, buckets or statistics. Never a location. */
+  /** An ALTER TABLE of columns, properties, file format, buckets or statistics. Changing a location is refused. */
   | { form: "alter-table"; table: TableName; partition?: PartitionTerm[] }
   | { form: "analyze"; table: TableName }
   /** `ADD JAR`, `ADD FILE`, and creating or dropping a temporary function or macro. */
   | { form: "resource" }
-  /** A bare query. */
+  /** A query that only returns rows. */
   | { form: "select" }
   /** `SHOW`, `DESCRIBE`, a `SET` that only reads, and an `EXPLAIN` that does not run its statement. */
   | { form: "inspect" }
   | { form: "msck"; table: TableName };
 
 export type Statement = Form & {
-  /** What Hive would be sent: variables expanded, no final semicolon, and no comments but hints. */
+  /** The text to send: with variables expanded, no final semicolon, and no comments other than hints. */
   text: string;
-  /** The line of the job's file on which it starts, or which names its file. 0 if the config supplies it. */
+  /** The line of the job's file where the statement starts or its file is included. 0 if the config supplies it. */
   line: number;
-  /** Set when it is written in another file: a `varsFile`, or that of a wrapper's `-f` or `-i`. */
+  /** Set if the statement is written in another file: a `varsFile`, or one that a wrapper names with `-f` or `-i`. */
   origin?: { path: string; line: number };
-  /** Where the author wrote it, without its semicolon, in the decoded text of `origin` or else of the job. */
+  /** The statement's offsets, without its semicolon, in the decoded text of `origin`, or else of the job's file. */
   span?: { start: number; end: number };
   /** The current database; for `USE`, the new one. */
   database: string;
-  /** Tables and views whose rows it reads. Never a CTE. */
+  /** The tables and views whose rows the statement reads. The names of CTEs are left out. */
   reads: TableName[];
-  /** Every table or view that it writes, creates, alters or drops. */
+  /** Every table or view that the statement writes, creates, alters or drops. */
   writes: TableName[];
 };
 
@@ -76,24 +76,24 @@ export type Allowances = {
   serdes: string[];
   /** Paths that `ADD JAR`, `ADD FILE` and `ADD ARCHIVE` may name. */
   resources: string[];
-  /** Names of custom functions. */
+  /** The names of the custom functions that a job may call. */
   functions: string[];
   transform: boolean;
 };
 
-/** A table, or a query to put in brackets in its place. */
+/** What a statement reads in place of a table: another table, or a query that is put there as a subquery. */
 export type Readable = TableName | { query: string };
 
-/** Where a statement's names point in a trial. Tables are given as `database.table`, and quoted by the rewriter. */
+/** How the rewriter replaces a statement's names in a trial. Names are unquoted `database.table`. */
 export type Redirection = {
   read: (table: TableName) => Readable;
   write: (table: TableName) => TableName;
-  /** For `CREATE TABLE ... LIKE`; `read` when absent. */
+  /** Replaces the table after LIKE in a CREATE TABLE. When it is absent, `read` is used. */
   like?: (table: TableName) => TableName;
   directory?: (path: string) => string;
-  /** Added to the TBLPROPERTIES of a created table or view, over the author's own. */
+  /** Properties to add to the TBLPROPERTIES of a created table or view. They override the author's own. */
   properties?: Record<string, string>;
-  /** Leaves EXTERNAL out, which Spark takes only with a LOCATION. */
+  /** Removes the word EXTERNAL, which Spark accepts only together with a LOCATION. */
   managed?: boolean;
 };
 
@@ -102,7 +102,11 @@ export type Of<Form extends Statement["form"]> = Extract<Statement, { form: Form
 export const writesRows = (statement: Statement): boolean =>
   ["insert", "change"].includes(statement.form) || (statement.form === "create-table" && statement.asSelect);
 
-/** `database.table`, and the catalogue before it if there is one. */
+/** The tables into which a statement puts rows, by writing them or by renaming another table. */
+export const tablesFilledBy = (statement: Statement): TableName[] =>
+  statement.form === "rename" ? [statement.to] : writesRows(statement) ? statement.writes : [];
+
+/** Splits a name into its catalogue, if it has one, and `database.table`. */
 export function splitCatalogue(name: TableName): [catalogue: string | undefined, table: TableName] {
   const parts = name.split(".");
   return [parts.length > 2 ? parts[0] : undefined, parts.slice(-2).join(".")];

@@ -7,7 +7,7 @@ export type TableInfo = {
   name: TableName;
   columns: Column[];
   partitionColumns: Column[];
-  /** Empty for a view. */
+  /** The table's directory. Empty for a view. */
   location: string;
   viewQuery?: string;
   isExternal?: boolean;
@@ -18,7 +18,7 @@ export type TableInfo = {
   outputFormat: string;
   buckets?: { count: number; columns: string[]; order: { name: string; ascending: boolean }[] };
   hasSkewDirectories: boolean;
-  /** On an engine with `USING` providers. There, partition columns need not come last, and may be transforms. */
+  /** Set on engines with `USING` providers, where partition columns may stand anywhere in `order`, or be transforms. */
   dataSource?: { provider: string; order: Column[]; transforms: Transform[]; viewDatabase?: string };
 };
 
@@ -28,6 +28,6 @@ export type Transform = { name: string; expression: string };
 export const allColumns = (table: TableInfo): Column[] =>
   table.dataSource?.order ?? [...table.columns, ...table.partitionColumns];
 
-/** What names a partition in its path and its spec. */
+/** The names in a partition's path: the table's partition transforms if it has any, or else its partition columns. */
 export const partitionKeys = ({ dataSource, partitionColumns }: TableInfo): Pick<Column, "name">[] =>
   dataSource?.transforms.length ? dataSource.transforms : partitionColumns;

@@ -1,14 +1,14 @@
 import type { Schema, Script, ScriptSource } from "./script.js";
 import type { TableName } from "./statement.js";
 
-/** A variable's value, or the `database.table.column` whose recent partition supplies it. */
+/** A variable's value, or a partition column (`database.table.column`) from which a recent value is to be taken. */
 export type VariableValue = string | { partitionOf: string };
 
-/** One version of a job with all that it runs with: the base's, or the head's. */
+/** One version of a job (the base's, the head's, or a fix), with the variables, settings and schema that it uses. */
 export type Variant = Omit<ScriptSource, "vars"> & {
   vars: Record<string, VariableValue>;
   schema: Schema;
-  /** Its statements, read once, with a stand-in for each `partitionOf` value. */
+  /** The parsed statements, with a placeholder for each `partitionOf` value, which needs a cluster to look up. */
   script: Script;
   runsPerPartition?: number;
 };
@@ -18,9 +18,9 @@ export type SampleSettings = {
   keepForSeconds: number;
   /** The most input bytes that one job's check may scan. */
   maxScanBytes: number;
-  /** The largest miniature. */
+  /** The most bytes that a miniature may hold. */
   maxSizeBytes: number;
-  /** How many tasks production's queue runs at once. Without it, the most mappers that grouping allows are assumed. */
+  /** How many tasks production's queue runs at once. If unset, as many mappers as split grouping allows are assumed. */
   slots?: number;
   table?: TableName;
   keys?: string[];

@@ -10,12 +10,12 @@ export type PartitionWrite = {
   values: string[];
   spec: string;
   sizes: number[];
-  /** The same at each edge of what is known. Every projection has the same number of them. */
+  /** `sizes` again under each extreme assumption of the projection. All projections have equally many of these. */
   extremes?: number[][];
   estimated?: true;
-  /** They take the place of files that were there, so runs do not pile them up. */
+  /** True if these files replace earlier ones, so that repeated runs do not pile files up. */
   replaces?: boolean;
-  /** The twin's files that stand for them. */
+  /** The paths of the twin's files from which `sizes` were measured or projected. */
   paths: string[];
 };
 

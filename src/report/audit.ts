@@ -2,6 +2,7 @@ import type { Audit, AuditedTable, AuditFinding } from "../audit/result.js";
 import { sum } from "../rules/partition.js";
 import { waivedBecause } from "../rules/policy.js";
 import { counted, number, percent, size } from "../words.js";
+import type { ReportFormat } from "./blocks.js";
 import { type Block, EVERYTHING, type Line, listOf, type View, when } from "./blocks.js";
 import { markdownOf } from "./markdown.js";
 import { textOf } from "./text.js";
@@ -17,11 +18,7 @@ const COLUMNS: Record<string, (table: AuditedTable) => string> = {
   "Objects to save": ({ savableObjects }) => number(savableObjects),
 };
 
-export function auditReport(
-  audit: Audit,
-  format: "text" | "markdown" | "json",
-  { color = false, view = EVERYTHING } = {},
-): string {
+export function auditReport(audit: Audit, format: ReportFormat, { color = false, view = EVERYTHING } = {}): string {
   if (format === "json") return JSON.stringify({ schemaVersion: 1, ...audit }, undefined, 2);
   return format === "text" ? textOf(blocksOf(audit, view), color) : markdownOf(blocksOf(audit, view));
 }
@@ -42,6 +39,7 @@ function blocksOf({ verdict, reason, tables, unchecked }: Audit, view: View): Bl
     [{ code: table.table }],
     ...Object.values(COLUMNS).map((cell) => [cell(table)]),
   ];
+  const uncheckedLines = unchecked.map(({ table, reason }): Line => [{ code: table }, ` was not audited. ${reason}`]);
   const header = ["Table", ...Object.keys(COLUMNS)].map((title) => [title]);
   return [
     { heading: [headline.join("; ")], tone: verdict === "not-checked" ? "warn" : verdict },
@@ -49,57 +47,45 @@ function blocksOf({ verdict, reason, tables, unchecked }: Audit, view: View): Bl
     ...when<Block>(tables.length > view.rows || notable.length > view.sections, {
       footnote: ["The JSON report has the other tables."],
     }),
-    ...listOf(
-      unchecked.map(({ table, reason }) => [{ code: table }, ` was not audited. ${reason}`]),
-      view,
-    ),
+    ...listOf(uncheckedLines, view),
     ...notable.slice(0, view.sections).flatMap((table) => sectionOn(table, view)),
   ];
 }
 
 function sectionOn({ table, verdict, findings, jobs, orphans, warnings }: AuditedTable, view: View): Block[] {
-  // Two rules often have one remedy.
+  // Findings of different rules often have the same remedy, which is shown only once.
   const remedies = new Map(findings.map(({ fix }) => [fix.sql ?? fix.summary, fix]));
-  const unowned = `${counted(
-    sum(orphans, ({ files }) => files),
-    "file",
-  )} (${size(sum(orphans, ({ bytes }) => bytes))})`;
+  const [files, bytes] = [sum(orphans, (orphan) => orphan.files), sum(orphans, (orphan) => orphan.bytes)];
+  const advice = "If no other table reads them, delete them, or add their partitions again.";
+  const unowned: Line = [{ strong: "No partition owns" }, ` ${counted(files, "file")} (${size(bytes)}). ${advice}`];
   return [
     { heading: [{ code: table }], tone: verdict === "fail" ? "fail" : "warn", minor: true },
     ...listOf([...findings.map(findingLine), ...warnings.map((warning) => [warning])], view),
-    ...when<Block>(findings.length > 0, { paragraph: origin(findings, jobs) }),
-    ...[...remedies.values()].flatMap(({ summary, sql = "" }): Block[] => [
-      {
-        paragraph: [
-          { strong: "Remedy." },
-          ` ${summary}${sql.length > view.patch ? " The JSON report has the SQL." : ""}`,
-        ],
-      },
-      ...when<Block>(sql && sql.length <= view.patch, { verbatim: sql, language: "sql" }),
-    ]),
-    ...when<Block>(orphans.length > 0, {
-      paragraph: [
-        { strong: "No partition owns" },
-        ` ${unowned}. If no other table reads them, delete them, or add their partitions again.`,
-      ],
-    }),
-    ...listOf(
-      orphans.map(({ location, files, bytes }) => [{ code: location }, `: ${counted(files, "file")}, ${size(bytes)}`]),
-      { ...view, rows: Math.min(view.rows, 20) },
-    ),
+    ...when<Block>(findings.length > 0, { paragraph: trendOf(findings, jobs) }),
+    ...[...remedies.values()].flatMap((remedy) => remedyBlocks(remedy, view)),
+    ...when<Block>(orphans.length > 0, { paragraph: unowned }),
+    ...listOf(orphans.map(orphanLine), { ...view, rows: Math.min(view.rows, 20) }),
   ];
 }
 
-function findingLine({ rule, severity, message, status, baseCount, waiver }: AuditFinding): Line {
-  const standing = waiver
-    ? ` ${waivedBecause(waiver)}`
-    : baseCount === undefined
-      ? ""
-      : ` ${status === "worse" ? "Worse" : "Known"}: it was ${number(baseCount)}.`;
-  return [{ code: rule }, ` ${severity === "fail" ? "fails" : "warns"}: ${message}${standing}`];
+function remedyBlocks({ summary, sql = "" }: AuditFinding["fix"], view: View): Block[] {
+  const fits = sql.length <= view.patch;
+  const words: Line = [{ strong: "Remedy." }, ` ${summary}${fits ? "" : " The JSON report has the SQL."}`];
+  return [{ paragraph: words }, ...when<Block>(sql && fits, { verbatim: sql, language: "sql" })];
 }
 
-function origin(findings: AuditFinding[], jobs: string[]): Line {
+function orphanLine({ location, files, bytes }: AuditedTable["orphans"][number]): Line {
+  return [{ code: location }, `: ${counted(files, "file")}, ${size(bytes)}`];
+}
+
+function findingLine({ rule, severity, message, status, baseCount, waiver }: AuditFinding): Line {
+  const before =
+    baseCount === undefined ? "" : ` ${status === "worse" ? "Worse" : "Known"}: it was ${number(baseCount)}.`;
+  const remark = waiver ? ` ${waivedBecause(waiver)}` : before;
+  return [{ code: rule }, ` ${severity === "fail" ? "fails" : "warns"}: ${message}${remark}`];
+}
+
+function trendOf(findings: AuditFinding[], jobs: string[]): Line {
   if (!findings.some(({ isOngoing }) => isOngoing))
     return [{ strong: "Old debt." }, " Nothing recent is at fault, so one clean-up is enough."];
   const named = jobs.flatMap((code, index): Line => [index > 0 ? ", " : " ", { code }]);

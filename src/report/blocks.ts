@@ -1,9 +1,10 @@
 /**
- * What the comment and the terminal both show. A string is prose, with names as `quoted` writes them; it is never markup.
- * `code` is for a value that must be shown exactly.
+ * A piece of a line, in both the Markdown and the terminal report. A string is prose, never markup, with names marked
+ * as `quoted` does it. `code` is for a value that must be shown exactly.
  */
 export type Span = string | { code: string; url?: string } | { strong: string } | { link: string; url: string };
 export type Line = Span[];
+export type ReportFormat = "text" | "markdown" | "json";
 
 export type Tone = "fail" | "warn" | "pass";
 
@@ -15,16 +16,16 @@ export type Block =
   /** The first row is the header. Columns after `leftColumns` hold figures. */
   | { table: Line[][]; leftColumns: number }
   | { verbatim: string; language: "diff" | "sql" | "text" }
-  /** `fold` is the title, which holds none of a user's text. */
+  /** A collapsed section. Its title, `fold`, is not escaped, so it must never hold a user's text. */
   | { fold: string; blocks: Block[] };
 
 /** Where a report may link to, and how much it may hold. */
 export type View = {
-  /** Jobs shown in full, and tables shown for each. */
+  /** The most jobs that are shown in full, and the most tables shown for each job. */
   sections: number;
-  /** Entries of any list. */
+  /** The most entries in any list or table. */
   rows: number;
-  /** Characters of a patch. */
+  /** The length, in characters, of the longest patch that is shown. */
   patch: number;
   links?: Links;
 };
@@ -40,7 +41,9 @@ export const EVERYTHING: View = { sections: Infinity, rows: Infinity, patch: Inf
 
 export const when = <Item>(condition: unknown, ...items: Item[]): Item[] => (condition ? items : []);
 
-/** Drops whole entries, and says how many. */
+export const asLines = (texts: string[]): Line[] => texts.map((text) => [text]);
+
+/** A list of at most `rows` entries, with a last line that says how many were left out. */
 export function listOf(lines: Line[], { rows }: View): Block[] {
   const more = when<Line>(lines.length > rows, [`and ${lines.length - rows} more, in the JSON report`]);
   return when(lines.length > 0, { list: [...lines.slice(0, rows), ...more] });

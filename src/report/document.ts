@@ -1,56 +1,46 @@
-import { most } from "../rules/partition.js";
+import { maxOf } from "../rules/partition.js";
 import type { JobResult, Result } from "../rules/result.js";
 import { counted, number } from "../words.js";
-import { type Block, type Line, listOf, type Tone, type View, when } from "./blocks.js";
+import { asLines, type Block, type Line, listOf, type Tone, type View, when } from "./blocks.js";
 import { caseOf, jobName, outcome, toneOf } from "./headline.js";
 import { location, section } from "./section.js";
 
 const VERDICT_WORDS = { fail: "Fails", "not-checked": "Not checked", pass: "Warns", skipped: "Skipped" };
 
-/** A job that someone should look at. */
+/** True for a job that fails, was not checked, or has findings. */
 export const isNotable = (job: JobResult): boolean => toneOf(job) !== "pass";
 
-/** The whole report, in the order and words that every format shares. */
+const jobLink = (job: JobResult, view: View): Line => [location(job.path, undefined, view), ...caseOf(job)];
+
+/** The whole report as blocks, which the Markdown and the terminal renderer both start from. */
 export function documentOf(result: Result, view: View): Block[] {
   const { jobs, reason } = result;
   if (reason !== undefined) {
-    const lines = reason.split("\n").map((line) => [line]);
+    const lines = asLines(reason.split("\n"));
     const body = lines.length > 1 ? listOf(lines, view) : [{ paragraph: [reason] }];
     return [{ heading: ["Nothing was checked"], tone: "warn" }, ...body];
   }
   const rank = ({ verdict }: JobResult) => ["fail", "not-checked", "pass", "skipped"].indexOf(verdict);
-  const harm = ({ findings }: JobResult) => most(findings, ({ count }) => count);
+  const harm = ({ findings }: JobResult) => maxOf(findings, ({ count }) => count);
   const notable = jobs.filter(isNotable).sort((a, b) => rank(a) - rank(b) || harm(b) - harm(a));
   const passed = jobs.filter((job) => job.verdict === "pass" && !isNotable(job));
   const featured = notable.length === 0 && passed.length === 1 ? passed : notable;
   const alsoPassed = featured === passed ? [] : passed;
   const skipped = jobs.filter((job) => job.verdict === "skipped" && !isNotable(job));
-  const named = (job: JobResult): Line => [location(job.path, undefined, view), ...caseOf(job)];
+
   const warnings = [
-    ...result.warnings.map((warning) => [warning]),
-    ...jobs.flatMap((job) => (job.warnings ?? []).map((warning) => [...named(job), ": ", warning])),
+    ...asLines(result.warnings),
+    ...jobs.flatMap((job) => (job.warnings ?? []).map((warning) => [...jobLink(job, view), ": ", warning])),
   ];
-  const passes = listOf(
-    alsoPassed.map((job) => [...named(job), " ", ...outcome(job, result)]),
-    view,
-  );
+  const passLines = alsoPassed.map((job) => [...jobLink(job, view), " ", ...outcome(job, result)]);
+  const passTitle = `${counted(passed.length, featured.length > 0 ? "other job" : "job")} passed`;
+  const skipLines = skipped.map((job) => [...jobLink(job, view), ": ", job.reason ?? ""]);
   return [
     ...lead(featured, result, view),
-    ...titled(
-      "Config changes that could turn a check green",
-      result.configChanges.map((change) => [change]),
-      view,
-    ),
+    ...titled("Config changes that could turn a check green", asLines(result.configChanges), view),
     ...titled("Warnings", warnings, view),
-    ...titled(
-      "Skipped",
-      skipped.map((job) => [...named(job), ": ", job.reason ?? ""]),
-      view,
-    ),
-    ...when<Block>(passes.length > 0, {
-      fold: `${counted(passed.length, featured.length > 0 ? "other job" : "job")} passed`,
-      blocks: passes,
-    }),
+    ...titled("Skipped", skipLines, view),
+    ...when<Block>(passLines.length > 0, { fold: passTitle, blocks: listOf(passLines, view) }),
     ...footer(result, view),
   ];
 }
@@ -61,13 +51,8 @@ function lead(featured: JobResult[], result: Result, view: View): Block[] {
     ...section(job, result, view),
   ];
   if (featured[0] && featured.length === 1) return full(featured[0]);
-  const rows = featured
-    .slice(0, view.rows)
-    .map((job): Line[] => [
-      [location(job.path, undefined, view), ...caseOf(job)],
-      [VERDICT_WORDS[job.verdict]],
-      gist(job, result),
-    ]);
+  const row = (job: JobResult): Line[] => [jobLink(job, view), [VERDICT_WORDS[job.verdict]], gist(job, result)];
+  const rows = featured.slice(0, view.rows).map(row);
   const passed = result.jobs.filter((job) => job.verdict === "pass" && !isNotable(job)).length;
   const shown = featured.slice(0, view.sections);
   const unlisted =

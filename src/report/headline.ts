@@ -1,13 +1,13 @@
 import { posix } from "node:path";
-import { most, sum } from "../rules/partition.js";
+import { maxOf, sum } from "../rules/partition.js";
 import type { Finding, JobResult, Output, Result } from "../rules/result.js";
 import { counted, number, size } from "../words.js";
 import { type Line, type Tone, when } from "./blocks.js";
 
 const STATUS_ORDER: Finding["status"][] = ["worse", "new", "old", "waived"];
 
-/** Those that fail come first. Otherwise the rules keep their order. */
-export function byWeight(findings: Finding[]): Finding[] {
+/** Sorts findings: failing ones first, and the rest by status. Ties keep the order of the rules. */
+export function bySeverity(findings: Finding[]): Finding[] {
   const weight = ({ severity, status }: Finding) => (severity === "fail" ? 0 : STATUS_ORDER.indexOf(status) + 1);
   return findings.toSorted((a, b) => weight(a) - weight(b));
 }
@@ -17,21 +17,21 @@ export function toneOf({ verdict, findings }: JobResult): Tone {
   return verdict === "not-checked" || findings.length > 0 ? "warn" : "pass";
 }
 
-export const caseOf = (job: JobResult): Line => (job.case ? [" with ", { code: job.case }] : []);
+export const caseOf = (job: Pick<JobResult, "case">): Line => (job.case ? [" with ", { code: job.case }] : []);
 
-/** The file's name alone, unless another job in the report has the same. */
+/** The job's file name without its extension, or its whole path if another job in the report has the same name. */
 export function jobName(job: JobResult, { jobs }: Result): Line {
   const { name } = posix.parse(job.path);
   const isShared = jobs.some(({ path }) => path !== job.path && path.includes(name) && posix.parse(path).name === name);
   return [{ code: isShared ? job.path : name }, ...caseOf(job)];
 }
 
-/** What follows the job's name: the harm, and the change. */
+/** The rest of a heading after the job's name: what the job would write, and how that differs from the base. */
 export function outcome(job: JobResult, result: Result): Line {
   if (job.verdict === "not-checked") return ["was not checked"];
   if (job.verdict === "skipped") return ["was skipped"];
-  const [finding] = byWeight(job.findings);
-  const { words, amount, shown = number } = finding ? harmOf(job, finding) : health(job);
+  const [finding] = bySeverity(job.findings);
+  const { words, amount, shown = number } = finding ? harmOf(job, finding) : passingMeasure(job);
   const tables = (outputs: Output[]) => outputs.filter(({ table }) => !finding || table === finding.table);
   const before = tables(job.baseOutputs ?? []);
   const labels = [...when(finding?.status === "waived", "waived"), ...when(job.borderline, "borderline")];
@@ -49,11 +49,11 @@ type Measure = { words: string; amount: (outputs: Output[]) => number; shown?: (
 const about = (job: JobResult): string => (job.lowerBound ? "at least " : job.method === "sample" ? "about " : "");
 
 export const fullestPartition = (output: Output): number =>
-  output.afterRuns?.fullestPartition ?? most(output.partitions, ({ files }) => files);
+  output.afterRuns?.fullestPartition ?? maxOf(output.partitions, ({ files }) => files);
 
 function harmOf(job: JobResult, { rule, table }: Finding): Measure {
   const outputs = job.outputs.filter((output) => output.table === table);
-  const runs = most(outputs, ({ runsPerPartition }) => runsPerPartition);
+  const runs = maxOf(outputs, ({ runsPerPartition }) => runsPerPartition);
   const period = runs > 1 ? `over ${number(runs)} runs` : "per run";
   const measure = (amountOf: (output: Output) => number, words: (amount: number) => string): Measure => {
     const amount = (some: Output[]) => sum(some, amountOf);
@@ -84,7 +84,7 @@ function harmOf(job: JobResult, { rule, table }: Finding): Measure {
   }
 }
 
-function health(job: JobResult): Measure {
+function passingMeasure(job: JobResult): Measure {
   const amount = (outputs: Output[]) => sum(outputs, ({ files }) => files);
   const small = job.outputs.some(({ smallFiles }) => smallFiles > 0) ? "within the limits" : "none small";
   return { amount, words: `would write ${about(job)}${counted(amount(job.outputs), "file")} per run, ${small}` };

@@ -1,6 +1,6 @@
 import type { Finding, Result } from "../rules/result.js";
 
-/** A finding in full, for readers that show nothing else. */
+/** A finding's harm, cause and fix as one text, for tools that show only the `message` field. */
 const messageOf = ({ harm, cause, advice, fix }: Finding): string =>
   [harm, cause, fix?.summary ?? advice].filter(Boolean).join(" ");
 

@@ -10,10 +10,10 @@ import { clipped, printable, printableLines } from "./safe-text.js";
 const ICONS = { fail: "❌", warn: "⚠️", pass: "✅" };
 const LONGEST_NAME = 300;
 const LONGEST_PROSE = 1500;
-/** Escaping does not stop GitHub from making mentions, references, links, emoji or maths. A code span does. */
+/** Words that GitHub turns into mentions, links, emoji or maths even if escaped. They are put in code spans. */
 const ACTS_ON_GITHUB = /[@#$`]|:\/\/|www\.|:[\w+-]+:|\bGH-\d/i;
 
-/** From the fullest to the shortest. Whole rows and sections are dropped, so that no markup is cut open. */
+/** Tried in order until the report fits. Each drops whole rows and sections, so that no markup is cut in half. */
 const VIEWS: View[] = [
   { sections: 50, rows: 1000, patch: 50_000 },
   { sections: 10, rows: 200, patch: 8000 },
@@ -23,12 +23,10 @@ const VIEWS: View[] = [
   { sections: 1, rows: 1, patch: 0 },
 ];
 
-export type MarkdownOptions = { links?: Links; maxBytes?: number; maxSections?: number };
+type MarkdownOptions = { links?: Links; maxBytes?: number; maxSections?: number };
 
-export function markdownReport(
-  result: Result,
-  { links, maxBytes, maxSections = Infinity }: MarkdownOptions = {},
-): string {
+export function markdownReport(result: Result, options: MarkdownOptions = {}): string {
+  const { links, maxBytes, maxSections = Infinity } = options;
   if (maxBytes === undefined) return markdownOf(documentOf(result, { ...EVERYTHING, links }));
   let blocks: Block[] = [];
   for (const view of VIEWS.filter(({ sections }) => sections <= maxSections)) {
@@ -36,10 +34,8 @@ export function markdownReport(
     const markdown = markdownOf(blocks);
     if (Buffer.byteLength(markdown) <= maxBytes) return markdown;
   }
-  return markdownOf([
-    ...blocks.slice(0, 1),
-    { paragraph: ["The rest is too long to show. It is in the JSON report."] },
-  ]);
+  const notice = { paragraph: ["The rest is too long to show. It is in the JSON report."] };
+  return markdownOf([...blocks.slice(0, 1), notice]);
 }
 
 export function markdownOf(blocks: Block[]): string {
@@ -52,9 +48,8 @@ const paragraph = (children: PhrasingContent[]) => ({ type: "paragraph", childre
 
 function nodesOf(block: Block): RootContent[] {
   if ("heading" in block) {
-    return [
-      { type: "heading", depth: block.minor ? 4 : 3, children: phrasing([`${ICONS[block.tone]} `, ...block.heading]) },
-    ];
+    const children = phrasing([`${ICONS[block.tone]} `, ...block.heading]);
+    return [{ type: "heading", depth: block.minor ? 4 : 3, children }];
   }
   if ("paragraph" in block) return [paragraph(phrasing(block.paragraph))];
   if ("footnote" in block) return [paragraph([html("<sub>"), ...phrasing(block.footnote), html("</sub>")])];
@@ -69,16 +64,15 @@ function nodesOf(block: Block): RootContent[] {
   }
   const align = block.table[0]?.map((_, column) => (column < block.leftColumns ? null : ("right" as const)));
   const cell = (line: Line) => ({ type: "tableCell" as const, children: phrasing(line) });
-  return [
-    { type: "table", align, children: block.table.map((row) => ({ type: "tableRow", children: row.map(cell) })) },
-  ];
+  const rows = block.table.map((row) => ({ type: "tableRow" as const, children: row.map(cell) }));
+  return [{ type: "table", align, children: rows }];
 }
 
 function phrasing(line: Line): PhrasingContent[] {
   const nodes: PhrasingContent[] = [];
   for (const node of line.flatMap(inline)) {
     const last = nodes.at(-1);
-    // Two code spans that touch would share their backticks.
+    // Neighbours of one type are joined, because the backticks of two adjacent code spans would run together.
     if ((node.type === "inlineCode" || node.type === "text") && last?.type === node.type) last.value += node.value;
     else if (!("value" in node) || node.value) nodes.push(node);
   }

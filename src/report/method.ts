@@ -2,12 +2,12 @@ import type { SampleCoverage } from "../model/measurement.js";
 import type { JobResult, Result } from "../rules/result.js";
 import { counted, number, percent, size } from "../words.js";
 import { type Block, type Line, listOf, type Span, type View, when } from "./blocks.js";
-import type { Subject } from "./tables.js";
+import type { OutputPair } from "./tables.js";
 
 const HOTTEST_SHOWN = 3;
 
-/** Whether the figures are a measurement or a projection. */
-export function provenance({ job, head }: Subject): Block {
+/** The footnote that says whether the figures were measured, projected from a sample, or are a lower bound. */
+export function provenance({ job, head }: OutputPair): Block {
   const whole = `${size(head.bytes)}, ${counted(head.partitionCount, "partition")}`;
   if (job.lowerBound)
     return {
@@ -19,7 +19,7 @@ export function provenance({ job, head }: Subject): Block {
   return { footnote: [`Projected to a full run (~${whole}) ${sample}.`, ...rangeOf(head)] };
 }
 
-function rangeOf({ range }: Subject["head"]): Line {
+function rangeOf({ range }: OutputPair["head"]): Line {
   if (!range) return [];
   const between = ([low, high]: [number, number], shown: (value: number) => string) =>
     shown(low) === shown(high) ? shown(low) : `${shown(low)} to ${shown(high)}`;

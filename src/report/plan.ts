@@ -1,6 +1,8 @@
 import type { Outline } from "../jobs/sources/outline.js";
 import { counted, number } from "../words.js";
+import type { ReportFormat } from "./blocks.js";
 import { type Block, type Line, when } from "./blocks.js";
+import { caseOf } from "./headline.js";
 import { markdownOf } from "./markdown.js";
 import { textOf } from "./text.js";
 
@@ -10,24 +12,24 @@ export type PlannedJob = {
   path: string;
   case?: string;
   runnable: boolean;
-  /** All that stops the job, one cause a line. */
+  /** Everything that stops the job from being checked, with one cause on each line. */
   reason?: string;
   missingVars: string[];
   statements: Outline[];
 };
 
-/** `reason` is why no job could be listed. `unlisted` are files that hold a Hive write and are no jobs. */
+/** `reason` says why no job could be listed. `unlisted` are files that write to a table but are not under `jobs`. */
 export type PlanReport = { reason?: string; jobs: PlannedJob[]; unlisted: string[] };
 
-export function planReport(plan: PlanReport, format: "text" | "markdown" | "json", color = false): string {
+export function planReport(plan: PlanReport, format: ReportFormat, color = false): string {
   if (format === "json") return JSON.stringify({ schemaVersion: 1, ...plan }, undefined, 2);
   const render = (blocks: Block[]): string => (format === "text" ? textOf(blocks, color) : markdownOf(blocks));
-  // The summary is last, where a terminal leaves it in sight.
+  // The summary comes last, so that it stays on the screen in a terminal.
   return [...plan.jobs.map((job) => render(jobBlocks(job))), render(summary(plan))].join("\n\n");
 }
 
 function jobBlocks(job: PlannedJob): Block[] {
-  const name: Line = [{ code: job.path }, ...when<Line[number]>(job.case, " with ", { code: job.case ?? "" })];
+  const name: Line = [{ code: job.path }, ...caseOf(job)];
   const header = [["Line"], ["Statement"], ["Reads"], ["Writes"]];
   return [
     { heading: name, tone: job.runnable ? "pass" : "fail", minor: true },
@@ -36,7 +38,7 @@ function jobBlocks(job: PlannedJob): Block[] {
   ];
 }
 
-/** A run of SETs takes one row. */
+/** One table row for each statement, except that consecutive SETs share a row. */
 function rowsOf(statements: Outline[]): Line[][] {
   const rows: Line[][] = [];
   let sets = 0;
@@ -57,16 +59,11 @@ function rowsOf(statements: Outline[]): Line[][] {
 function summary({ reason, jobs, unlisted }: PlanReport): Block[] {
   const runnable = jobs.filter((job) => job.runnable).length;
   const missing = [...new Set(jobs.flatMap((job) => job.missingVars))];
+  const warning = "These files write to a table, but are no jobs. Add them to `jobs`, or exclude them.";
+  const paths = unlisted.map((path) => [{ code: path }]);
   const headline = reason ?? `${number(runnable)} of ${counted(jobs.length, "job")} can be checked.`;
   return [
-    ...when<Block>(
-      unlisted.length > 0,
-      {
-        heading: ["These files write to a table, but are no jobs. Add them to `jobs`, or exclude them."],
-        tone: "warn",
-      },
-      { list: unlisted.map((path) => [{ code: path }]) },
-    ),
+    ...when<Block>(unlisted.length > 0, { heading: [warning], tone: "warn" }, { list: paths }),
     { heading: [headline], tone: reason === undefined && runnable === jobs.length ? "pass" : "fail" },
     ...when<Block>(missing.length > 0, { paragraph: ["Variables without a value: ", ...names(missing)] }),
   ];

@@ -1,4 +1,4 @@
-/** Control characters, and those that reorder text, could move a cursor or start a line. They are spelled out. */
+/** Escapes control and bidirectional characters, which could move the cursor, start a line or reorder text. */
 export function printable(text: string): string {
   return text.replace(/[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu, (character) => {
     if (character === "\t") return character;
@@ -8,7 +8,7 @@ export function printable(text: string): string {
 
 export const printableLines = (text: string): string => text.split(/\r?\n/).map(printable).join("\n");
 
-/** A CI runner obeys a line of its log that starts with `::`, or that holds `##[`. */
+/** Defuses workflow commands: a CI runner executes a log line that starts with `::` or contains `##[`. */
 export const withoutCommands = (text: string): string =>
   text.replace(/^((?:[^\S\n\r\u2028\u2029]|\u0085)*):(?=:)/gm, "$1\\:").replace(/##(?=\w*\[)/g, "##\\");
 
@@ -17,5 +17,5 @@ export const clipped = (text: string, length: number): string =>
 
 export const oneLine = (text: string): string => text.replace(/\s+/g, (gap) => (gap.includes("\n") ? " " : gap));
 
-/** One line that is safe in any log. */
+/** Makes text into a single line with no control characters and no workflow commands. */
 export const logLine = (text: string): string => withoutCommands(printable(oneLine(text)));

@@ -8,9 +8,9 @@ const BAR_WIDTH = 20;
 type Row = { label: string; value: (output: Output) => string; limit?: string; atFault?: boolean };
 
 /** One output of a job, with the base's output of the same name. */
-export type Subject = { job: JobResult; head: Output; base?: Output; baseName?: string; findings: Finding[] };
+export type OutputPair = { job: JobResult; head: Output; base?: Output; baseName?: string; findings: Finding[] };
 
-export function subjectOf(job: JobResult, head: Output, { base }: Result): Subject {
+export function pairOf(job: JobResult, head: Output, { base }: Result): OutputPair {
   return {
     job,
     head,
@@ -22,18 +22,18 @@ export function subjectOf(job: JobResult, head: Output, { base }: Result): Subje
 
 const sizeIn = ({ method }: JobResult, bytes: number): string => `${method === "sample" ? "~" : ""}${size(bytes)}`;
 
-export function baseBesideHead(subject: Subject): Block {
-  const { job, head, base, findings } = subject;
+export function baseBesideHead(pair: OutputPair): Block {
+  const { job, head, base, findings } = pair;
   const { limits } = job;
   const breaks = (...rules: Finding["rule"][]) => findings.some(({ rule }) => rules.includes(rule));
   const small = limits && limitSize(limits.minAverageFileSize);
-  // Rounding must not make a value look like its limit.
+  // An average that rounds to the same text as its limit is shown in exact bytes.
   const average = ({ averageFileBytes, afterRuns }: Output) => {
     const bytes = afterRuns ? Math.round(afterRuns.bytes / afterRuns.files) : averageFileBytes;
     return limits && size(bytes) === size(limits.minAverageFileSize) ? `${number(bytes)} B` : sizeIn(job, bytes);
   };
   const appends = Math.max(head.runsPerPartition, base?.runsPerPartition ?? 1) > 1;
-  return figuresTable(subject, [
+  return figuresTable(pair, [
     {
       label: "Files per run",
       value: ({ files }) => number(files),
@@ -66,19 +66,19 @@ export function baseBesideHead(subject: Subject): Block {
   ]);
 }
 
-export function fileSizes(subject: Subject): Block {
+export function fileSizes(pair: OutputPair): Block {
   const share = (count: number, { files }: Output) =>
     count === 0 ? "0" : `${number(count)} (${percent(count / files)})`;
-  return figuresTable(subject, [
-    { label: "Median file", value: ({ medianFileBytes }) => sizeIn(subject.job, medianFileBytes) },
-    { label: "90th percentile", value: ({ p90FileBytes }) => sizeIn(subject.job, p90FileBytes) },
+  return figuresTable(pair, [
+    { label: "Median file", value: ({ medianFileBytes }) => sizeIn(pair.job, medianFileBytes) },
+    { label: "90th percentile", value: ({ p90FileBytes }) => sizeIn(pair.job, p90FileBytes) },
     { label: "Small files", value: (output) => share(output.smallFiles, output) },
     { label: "Empty files", value: (output) => share(output.emptyFiles, output) },
   ]);
 }
 
-/** A new job has no column for the base. */
-function figuresTable({ head, base, baseName }: Subject, rows: Row[]): Block {
+/** A table of figures for the base and the head, side by side. A new job gets no column for the base. */
+function figuresTable({ head, base, baseName }: OutputPair, rows: Row[]): Block {
   const hasLimits = rows.some(({ limit }) => limit);
   const header: Line[] = [
     [{ code: head.table }],
@@ -95,7 +95,7 @@ function figuresTable({ head, base, baseName }: Subject, rows: Row[]): Block {
   return { table: [header, ...body], leftColumns: 1 };
 }
 
-export function worstPartitions({ job, head }: Subject, { worstPartitions: worst }: Finding): Block[] {
+export function worstPartitions({ job, head }: OutputPair, { worstPartitions: worst }: Finding): Block[] {
   if (worst.every(({ spec }) => spec === "")) return [];
   const rows = worst.map(({ spec, files, baseFiles = files, bytes, needed }): Line[] => [
     [{ code: spec }],
@@ -114,23 +114,19 @@ function bandName(from: number, to?: number): string {
   return from === 0 ? `under ${limitSize(to)}` : `${limitSize(from)} to ${limitSize(to)}`;
 }
 
-export function sizeChart({ head, base }: Subject): Block {
+export function sizeChart({ head, base }: OutputPair): Block {
   const sides = base ? [base, head] : [head];
   const filesAt = (index: number) => sides.map(({ sizeBands }) => sizeBands[index]?.files ?? 0);
   const tallest = Math.max(1, ...head.sizeBands.flatMap((_, index) => filesAt(index)));
   const bar = (files: number) =>
     files ? `${"█".repeat(Math.ceil((files / tallest) * BAR_WIDTH))} ${number(files)}` : "·";
-  const rows = head.sizeBands.map(({ fromBytes }, index) => {
-    const next = head.sizeBands[index + 1]?.fromBytes;
-    return [bandName(fromBytes, next), ...filesAt(index).map(bar)];
-  });
+  const rows = head.sizeBands.map(({ fromBytes }, index) => [
+    bandName(fromBytes, head.sizeBands[index + 1]?.fromBytes),
+    ...filesAt(index).map(bar),
+  ]);
   const lines = [["File size", ...(base ? ["Before", "After"] : ["Files"])], ...rows];
   const width = (column: number) => Math.max(...lines.map((cells) => cells[column]?.length ?? 0)) + 3;
-  const chart = lines.map((cells) =>
-    cells
-      .map((cell, column) => cell.padEnd(width(column)))
-      .join("")
-      .trimEnd(),
-  );
+  const padded = (cells: string[]): string => cells.map((cell, column) => cell.padEnd(width(column))).join("");
+  const chart = lines.map((cells) => padded(cells).trimEnd());
   return { verbatim: chart.join("\n"), language: "text" };
 }

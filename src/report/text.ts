@@ -1,5 +1,6 @@
 import picocolors from "picocolors";
 import stringWidth from "string-width";
+import { maxOf } from "../rules/partition.js";
 import type { Result } from "../rules/result.js";
 import { splitAtNames } from "../words.js";
 import { type Block, EVERYTHING, type Line, type Span } from "./blocks.js";
@@ -9,7 +10,7 @@ import { oneLine, printable, printableLines, withoutCommands } from "./safe-text
 type Colors = ReturnType<typeof picocolors.createColors>;
 
 const MARKS = { fail: ["✖", "red"], warn: ["!", "yellow"], pass: ["✔", "green"] } as const;
-/** A longer cell sticks out, or every row would be padded to its length. */
+/** A cell longer than this is ignored when columns are sized, so that it does not widen every row. */
 const LONGEST_ALIGNED = 1000;
 
 export const textReport = (result: Result, { color = false } = {}): string =>
@@ -34,17 +35,13 @@ function blockText(block: Block, colors: Colors): string {
   if ("footnote" in block) return colors.dim(text(block.footnote));
   if ("list" in block) return block.list.map((line) => `- ${text(line)}`).join("\n");
   if ("fold" in block) return `${colors.bold(block.fold)}\n\n${indented(render(block.blocks, colors))}`;
-  if ("table" in block)
-    return indented(
-      aligned(
-        block.table.map((row) => row.map(text)),
-        block.leftColumns,
-        colors,
-      ),
-    );
+  if ("table" in block) {
+    const rows = block.table.map((row) => row.map(text));
+    return indented(aligned(rows, block.leftColumns, colors));
+  }
   const lines = printableLines(block.verbatim).replace(/\n$/, "");
   if (block.language !== "diff") return indented(lines);
-  // Not indented, so that it can be pasted into `git apply`.
+  // A diff is not indented, so that it can be pasted into `git apply`.
   return lines.replace(/^\+.*/gm, (line) => colors.green(line)).replace(/^-.*/gm, (line) => colors.red(line));
 }
 
@@ -62,9 +59,7 @@ function spanText(span: Span, colors: Colors): string {
 
 function aligned(rows: string[][], leftColumns: number, colors: Colors): string {
   const widthOf = (cell = ""): number => (cell.length > LONGEST_ALIGNED ? 0 : stringWidth(cell));
-  const widths = (rows[0] ?? []).map((_, column) =>
-    rows.reduce((most, row) => Math.max(most, widthOf(row[column])), 0),
-  );
+  const widths = (rows[0] ?? []).map((_, column) => maxOf(rows, (row) => widthOf(row[column])));
   const [header, ...body] = rows.map((row) => {
     const cells = row.map((cell, column) => {
       const padding = " ".repeat((widths[column] ?? 0) - widthOf(cell));

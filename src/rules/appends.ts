@@ -1,31 +1,32 @@
-// A partition as it will stand after many runs.
+// Works out the files that a partition holds after many runs of a job that appends to it.
 import type { Compaction } from "../model/compaction.js";
 import type { MeasuredOutput, PartitionFiles } from "../model/measurement.js";
 import { total } from "../numbers.js";
 
-/** An overwrite clears what earlier runs left, however often the job runs. */
+/** How many runs' files pile up in a partition. For an overwrite it is one, however often the job runs. */
 export const runsOf = (output: MeasuredOutput, runsPerPartition = 1): number => (output.appends ? runsPerPartition : 1);
 
 /**
- * If something tidies the output, the files that it leaves after all runs. The central figure is half-way between two
- * tidyings, and the range goes from just after one to just before the next. Other outputs are returned as they are.
+ * For an appended output that is compacted, the files after all runs. The main figure is taken half-way between two
+ * compactions, and the range from just after one to just before the next. Other outputs are returned unchanged.
  */
-export function settled(output: MeasuredOutput, runsPerPartition?: number): MeasuredOutput {
+export function withCompaction(output: MeasuredOutput, runsPerPartition?: number): MeasuredOutput {
   const { maintenance, partitions, extremes = [] } = output;
   const runs = runsOf(output, runsPerPartition);
   if (runs === 1 || !maintenance || "lacking" in maintenance) return output;
   const at = (phase: number, written: PartitionFiles[]): PartitionFiles[] =>
-    written.map((partition) => ({ ...partition, sizes: afterRuns(partition.sizes, runs, maintenance, phase) }));
+    written.map((partition) => ({ ...partition, sizes: sizesAfterRuns(partition.sizes, runs, maintenance, phase) }));
   return {
     ...output,
     appends: false,
-    tidiedBy: maintenance.by,
+    compactedBy: maintenance.by,
     partitions: at(0.5, partitions),
     extremes: [...extremes.map((edge) => at(0.5, edge)), at(0, partitions), at(1, partitions)],
   };
 }
 
-function afterRuns(sizes: number[], runs: number, compaction: Compaction, phase: number): number[] {
+/** A partition's file sizes after `runs` runs. `phase` goes from 0, just after a compaction, to 1, just before one. */
+function sizesAfterRuns(sizes: number[], runs: number, compaction: Compaction, phase: number): number[] {
   const { files = 1, fileBytes, fixedBytes = 0 } = compaction;
   const repeated = (times: number): number[] => Array.from({ length: times }, () => sizes).flat();
   const every = compaction.runs ?? Math.ceil(files / Math.max(1, sizes.length));

@@ -1,10 +1,10 @@
 import type { Limits } from "../config/schema.js";
 import type { MeasuredOutput, PartitionFiles } from "../model/measurement.js";
-import { runsOf, settled } from "./appends.js";
-import { filesWhere, most, sum, tally } from "./partition.js";
+import { runsOf, withCompaction } from "./appends.js";
+import { filesWhere, maxOf, sum, tally } from "./partition.js";
 import type { Output } from "./result.js";
 
-const filesIn = (partitions: PartitionFiles[]): number => sum(partitions, ({ sizes }) => sizes.length);
+const fileCount = (partitions: PartitionFiles[]): number => sum(partitions, ({ sizes }) => sizes.length);
 const bytesIn = (partitions: PartitionFiles[]): number =>
   sum(partitions, ({ sizes }) => Math.round(sum(sizes, Number)));
 
@@ -15,7 +15,7 @@ export function figuresOf(output: MeasuredOutput, limits: Limits, runsPerPartiti
   const sizes = partitions.flatMap((partition) => partition.sizes).sort((a, b) => a - b);
   const bytes = bytesIn(partitions);
   const percentile = (share: number) => Math.round(sizes[Math.ceil(sizes.length * share) - 1] ?? 0);
-  const rangeOf = (amount: typeof filesIn): [number, number] => {
+  const rangeOf = (amount: typeof fileCount): [number, number] => {
     const amounts = [partitions, ...(output.extremes ?? [])].map(amount);
     return [Math.min(...amounts), Math.max(...amounts)];
   };
@@ -25,7 +25,7 @@ export function figuresOf(output: MeasuredOutput, limits: Limits, runsPerPartiti
     bytes,
     averageFileBytes: Math.round(bytes / Math.max(1, sizes.length)),
     partitionCount: partitions.length,
-    range: output.extremes?.length ? { files: rangeOf(filesIn), bytes: rangeOf(bytesIn) } : undefined,
+    range: output.extremes?.length ? { files: rangeOf(fileCount), bytes: rangeOf(bytesIn) } : undefined,
     runsPerPartition: runsOf(output, runsPerPartition),
     afterRuns: runsOf(output, runsPerPartition) > 1 ? afterRuns(output, limits, runsPerPartition) : undefined,
     writers: output.writers,
@@ -45,25 +45,23 @@ export function figuresOf(output: MeasuredOutput, limits: Limits, runsPerPartiti
 }
 
 function afterRuns(written: MeasuredOutput, limits: Limits, runsPerPartition?: number): Output["afterRuns"] {
-  const output = settled(written, runsPerPartition);
+  const output = withCompaction(written, runsPerPartition);
   const runs = runsOf(output, runsPerPartition);
   const partitions = tally(output.partitions, limits, runs);
-  const counts = [output.partitions, ...(output.extremes ?? [])].map((edge) => filesIn(edge) * runs);
+  const counts = [output.partitions, ...(output.extremes ?? [])].map((edge) => fileCount(edge) * runs);
   return {
     files: sum(partitions, ({ files }) => files),
     bytes: Math.round(sum(partitions, ({ bytes }) => bytes)),
     smallFiles: sum(partitions, (partition) => filesWhere(partition, (size) => size < limits.minAverageFileSize)),
-    fullestPartition: most(partitions, ({ files }) => files),
+    fullestPartition: maxOf(partitions, ({ files }) => files),
     range: [Math.min(...counts), Math.max(...counts)],
-    tidiedBy: output.tidiedBy,
+    tidiedBy: output.compactedBy,
   };
 }
 
-/** The bands follow the limits, so that base and head share them and no band straddles a limit. */
-function bandsOf(
-  sizes: number[],
-  { minAverageFileSize: small, targetFileSize, maxFileSize }: Limits,
-): Output["sizeBands"] {
+/** Counts files by size. The bands' edges come from the limits, so base and head share them. */
+function bandsOf(sizes: number[], limits: Limits): Output["sizeBands"] {
+  const { minAverageFileSize: small, targetFileSize, maxFileSize } = limits;
   const edges = [0, small / 256, small / 16, small, targetFileSize, maxFileSize].map(Math.round);
   const starts = [...new Set(edges)].sort((a, b) => a - b);
   return starts.map((fromBytes, index) => {

@@ -1,5 +1,5 @@
 import { counted, number } from "../words.js";
-import { most, sum } from "./partition.js";
+import { maxOf, sum } from "./partition.js";
 import type { Rule } from "./rule.js";
 
 export const filesPerPartition: Rule = {
@@ -12,5 +12,5 @@ export const filesPerPartition: Rule = {
   },
   describe: ({ count, culprits }, limits) =>
     `${counted(count, "surplus file")} in ${counted(culprits.length, "partition")} with more than ` +
-    `${counted(limits.maxFilesPerPartition, "file")}; the fullest has ${number(most(culprits, ({ files }) => files))}.`,
+    `${counted(limits.maxFilesPerPartition, "file")}; the fullest has ${number(maxOf(culprits, ({ files }) => files))}.`,
 };

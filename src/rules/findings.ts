@@ -2,64 +2,59 @@ import type { Limits } from "../config/schema.js";
 import type { MeasuredOutput } from "../model/measurement.js";
 import { runsOf } from "./appends.js";
 import { type Breach, breachesOf } from "./breaches.js";
-import { designFault, writingFault } from "./layer.js";
+import { designFault, writingFault } from "./diagnosis.js";
 import { type Partition, tally, worstFirst } from "./partition.js";
 import { type Policy, waiverFor } from "./policy.js";
 import type { Finding } from "./result.js";
 
 const WORST_SHOWN = 3;
 
-type Standing = Pick<Finding, "status" | "severity" | "baseCount" | "waiver">;
+type Grade = Pick<Finding, "status" | "severity" | "baseCount" | "waiver">;
 
-/** What one output breaks, compared with the base's output of the same name. */
+/** The findings for one output: the rules that it breaks, each compared with the base's output of the same name. */
 export function findingsFor(head: MeasuredOutput, base: MeasuredOutput | undefined, policy: Policy): Finding[] {
   const { limits } = policy;
   const before = basePartitions(base, policy);
   const baseFiles = new Map(before.map(({ spec, files }) => [spec, files]));
-  const judged = standings(head, before, policy);
-  const edges = atTheEdges(head, base, policy);
-  // A design that was already accepted is not the cause of what this change does to the writers.
+  const judged = gradeBreaches(head, before, policy);
+  const edges = gradeExtremes(head, base, policy);
+  // Blame the partition key only if this change made it worse. Otherwise the cause lies in how the job writes.
   const design = judged.find(({ breach, status }) => breach.rule.name === "tiny-partitions" && isRegression(status));
 
-  return judged.map(({ breach, ...standing }) => {
+  const shown = ({ spec, files, bytes, needed }: Partition) => {
+    return { spec, files, bytes: Math.round(bytes), needed, baseFiles: baseFiles.get(spec) };
+  };
+  return judged.map(({ breach, ...grade }) => {
     const { rule, count, culprits } = breach;
     const atFault = rule.name === "tiny-partitions" ? breach : rule.warns ? undefined : design?.breach;
     const holdsThroughout = edges.every((edge) =>
-      edge.some((other) => other.breach.rule === rule && other.severity === standing.severity),
+      edge.some((other) => other.breach.rule === rule && other.severity === grade.severity),
     );
     return {
       rule: rule.name,
-      ...standing,
+      ...grade,
       borderline: holdsThroughout ? undefined : true,
       table: head.table,
       line: head.line || undefined,
       harm: rule.describe(breach, limits),
       ...(atFault ? designFault(atFault, limits) : writingFault(breach, limits)),
       count,
-      worstPartitions: worstFirst(culprits)
-        .slice(0, WORST_SHOWN)
-        .map(({ spec, files, bytes, needed }) => ({
-          spec,
-          files,
-          bytes: Math.round(bytes),
-          needed,
-          baseFiles: baseFiles.get(spec),
-        })),
+      worstPartitions: worstFirst(culprits).slice(0, WORST_SHOWN).map(shown),
     };
   });
 }
 
-/** Whether the output fails the job at each edge of its range. */
-export function failsAtTheEdges(head: MeasuredOutput, base: MeasuredOutput | undefined, policy: Policy): boolean[] {
-  return atTheEdges(head, base, policy).map((edge) => edge.some(({ severity }) => severity === "fail"));
+/** For each extreme of a projection's range, whether the output would fail the job there. */
+export function failsAtExtremes(head: MeasuredOutput, base: MeasuredOutput | undefined, policy: Policy): boolean[] {
+  return gradeExtremes(head, base, policy).map((edge) => edge.some(({ severity }) => severity === "fail"));
 }
 
-/** Both sides ran on the same sample, so the head's edge is compared with the base's same edge. */
-function atTheEdges(head: MeasuredOutput, base: MeasuredOutput | undefined, policy: Policy) {
+/** Grades the output at each extreme of its range. Base and head share a sample, so extremes are compared in pairs. */
+function gradeExtremes(head: MeasuredOutput, base: MeasuredOutput | undefined, policy: Policy) {
   const isPaired = base?.extremes?.length === head.extremes?.length;
   return (head.extremes ?? []).map((partitions, index) => {
     const baseEdge = base && { ...base, partitions: (isPaired && base.extremes?.[index]) || base.partitions };
-    return standings({ ...head, partitions }, basePartitions(baseEdge, policy), policy);
+    return gradeBreaches({ ...head, partitions }, basePartitions(baseEdge, policy), policy);
   });
 }
 
@@ -67,7 +62,7 @@ function basePartitions(base: MeasuredOutput | undefined, { limits, baseRunsPerP
   return base ? tally(base.partitions, limits, runsOf(base, baseRunsPerPartition)) : [];
 }
 
-function standings(head: MeasuredOutput, before: Partition[], policy: Policy): (Standing & { breach: Breach })[] {
+function gradeBreaches(head: MeasuredOutput, before: Partition[], policy: Policy): (Grade & { breach: Breach })[] {
   const { limits, failOn } = policy;
   return breachesOf([head], limits, policy.runsPerPartition).map((breach) => {
     const baseCount = before.length > 0 ? breach.rule.assess(before, limits, breach).count : undefined;
@@ -78,6 +73,7 @@ function standings(head: MeasuredOutput, before: Partition[], policy: Policy): (
   });
 }
 
+/** A finding is `worse` only if its count grew by more than a tenth and by more than `toleratedFiles`. */
 export function compared(count: number, baseCount: number | undefined, { toleratedFiles }: Limits): Finding["status"] {
   if (baseCount === undefined) return "new";
   const growth = count - baseCount;

@@ -1,14 +1,14 @@
 import type { Problem } from "../errors.js";
 import type { MeasuredOutput, Measurement, TrialOutcome, TrialResult } from "../model/measurement.js";
-import { settled } from "./appends.js";
-import { type Pair, thinProblem, whyIncomparable } from "./doubts.js";
+import { quoted } from "../words.js";
+import { withCompaction } from "./appends.js";
+import { type Pair, settingsNotes, settingsProblem, thinProblem, whyIncomparable } from "./doubts.js";
 import { figuresOf } from "./figures.js";
-import { failsAtTheEdges, findingsFor } from "./findings.js";
+import { failsAtExtremes, findingsFor } from "./findings.js";
 import { expiredWaivers, type Policy, waivedBecause, waiverFor } from "./policy.js";
 import type { JobResult } from "./result.js";
-import { settingsNotes, settingsProblem } from "./unapplied.js";
 
-/** A job's result, apart from its name. */
+/** A job's result, without the path and case that identify the job. */
 export type Judgement = Omit<JobResult, "path" | "case">;
 
 type Ruling = Pick<Judgement, "verdict" | "reason" | "reasonCode" | "line">;
@@ -25,18 +25,21 @@ export function unmeasured(problem: Problem, policy: Policy): Judgement {
   return { ...notChecked(problem, policy), seconds: 0, warnings: expiredWaivers(policy), outputs: [], findings: [] };
 }
 
-export function judge({ head, base, seconds }: Measurement, policy: Policy): Judgement {
+export function judge({ head, base, seconds = 0 }: Measurement, policy: Policy): Judgement {
   if (head.status !== "measured") return { ...unmeasured(head.problem, policy), seconds };
   const { limits } = policy;
   const before = base?.status === "measured" ? base.outputs : undefined;
-  const standing = before?.map((output) => settled(output, policy.baseRunsPerPartition));
+  const compacted = before?.map((output) => withCompaction(output, policy.baseRunsPerPartition));
   const pairs = head.outputs.map(
-    (output): Pair => [settled(output, policy.runsPerPartition), standing?.find(({ table }) => table === output.table)],
+    (output): Pair => [
+      withCompaction(output, policy.runsPerPartition),
+      compacted?.find(({ table }) => table === output.table),
+    ],
   );
   const fails = ([output, old]: Pair): boolean =>
     findingsFor(output, old, policy).some(({ severity }) => severity === "fail");
   const baseProblem = whyIncomparable(base, !!head.pastBudget || pairs.some(fails));
-  // With no base to compare with, nobody can tell a regression.
+  // If the base could not be measured, a regression cannot be told from an old fault, so findings only warn.
   const applied: Policy = baseProblem && policy.failOn === "regression" ? { ...policy, failOn: "never" } : policy;
   const findings = pairs.flatMap(([output, old]) => findingsFor(output, old, applied));
   const doubt =
@@ -46,7 +49,7 @@ export function judge({ head, base, seconds }: Measurement, policy: Policy): Jud
     thinProblem(pairs, policy);
 
   const failing = new Set(findings.filter(({ severity }) => severity === "fail").map(({ table }) => table));
-  const edges = pairs.map(([output, old]) => [failing.has(output.table), ...failsAtTheEdges(output, old, applied)]);
+  const edges = pairs.map(([output, old]) => [failing.has(output.table), ...failsAtExtremes(output, old, applied)]);
   const isBorderline = edges.some((fails) => fails.includes(true)) && !edges.some((fails) => !fails.includes(false));
   return {
     ...(failing.size > 0 ? { verdict: "fail" } : rulingWithoutFault(head, doubt, policy)),
@@ -80,11 +83,8 @@ function rulingWithoutFault({ outputs, pastBudget }: TrialResult, doubt: Problem
 
 function emptyProblem({ table, line }: MeasuredOutput): Problem {
   const advice = "Set its variables to a day that has data, or waive `not-checked` for this table.";
-  return {
-    code: "empty",
-    reason: `It wrote no rows to \`${table}\`, so nothing was measured. ${advice}`,
-    line: line || undefined,
-  };
+  const reason = `It wrote no rows to ${quoted(table)}, so nothing was measured. ${advice}`;
+  return { code: "empty", reason, line: line || undefined };
 }
 
 function notChecked({ code, reason, line }: Problem, policy: Policy, table?: string): Ruling {
@@ -97,41 +97,32 @@ function waivedEmpties({ outputs }: TrialResult, policy: Policy): string[] {
   if (outputs.every(isEmpty)) return [];
   return outputs.filter(isEmpty).flatMap(({ table }) => {
     const waiver = waiverFor(policy, "not-checked", table);
-    return waiver ? `\`${table}\` got no rows, so it was not measured. ${waivedBecause(waiver)}` : [];
+    return waiver ? `${quoted(table)} got no rows, so it was not measured. ${waivedBecause(waiver)}` : [];
   });
 }
 
-function oneRunAssumed(
-  { outputs }: TrialResult,
-  before: MeasuredOutput[] = [],
-  { runsPerPartition }: Policy,
-): string[] {
+function oneRunAssumed({ outputs }: TrialResult, before: MeasuredOutput[] = [], policy: Policy): string[] {
   const isNew = ({ table }: MeasuredOutput): boolean => !before.some((old) => old.table === table && old.appends);
+  const advice = "One run was assumed: set `runsPerPartition` if a partition gets more.";
   return outputs
-    .filter((output) => runsPerPartition === undefined && output.appends && isNew(output))
-    .map(
-      ({ table }) =>
-        `It now appends to \`${table}\`. One run was assumed: set \`runsPerPartition\` if a partition gets more.`,
-    );
+    .filter((output) => policy.runsPerPartition === undefined && output.appends && isNew(output))
+    .map(({ table }) => `It now appends to ${quoted(table)}. ${advice}`);
 }
 
-function notesOn(
-  { outputs, pastBudget }: TrialResult,
-  base: TrialOutcome | undefined,
-  { runsPerPartition }: Policy,
-): string[] {
+function notesOn({ outputs, pastBudget }: TrialResult, base: TrialOutcome | undefined, policy: Policy): string[] {
+  const { runsPerPartition } = policy;
   const maintenanceNote = ({ table, maintenance }: MeasuredOutput): string | [] => {
-    if (runsPerPartition === undefined) return `It appends to \`${table}\`, and one run was judged.`;
+    if (runsPerPartition === undefined) return `It appends to ${quoted(table)}, and one run was judged.`;
     if (!maintenance || runsPerPartition === 1) return [];
     return "by" in maintenance
-      ? `\`${table}\` is tidied by ${maintenance.by}.`
-      : `Nothing tidies \`${table}\`. ${maintenance.lacking}`;
+      ? `${quoted(table)} is tidied by ${maintenance.by}.`
+      : `Nothing tidies ${quoted(table)}. ${maintenance.lacking}`;
   };
   return [
     ...(pastBudget ? [`${pastBudget.reason} Its figures are a lower bound.`] : []),
     ...outputs
       .filter(({ thin }) => thin)
-      .map(({ table }) => `Few rows of the sample reached \`${table}\`, so its figures are rough.`),
+      .map(({ table }) => `Few rows of the sample reached ${quoted(table)}, so its figures are rough.`),
     ...outputs.filter(({ appends }) => appends).flatMap(maintenanceNote),
     ...(base?.status === "invalid"
       ? [`The base's version cannot run, so every finding is new. ${base.problem.reason}`]

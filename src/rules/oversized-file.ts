@@ -1,5 +1,5 @@
 import { counted, limitSize, size } from "../words.js";
-import { filesWhere, most, type Partition, sum } from "./partition.js";
+import { filesWhere, maxOf, type Partition, sum } from "./partition.js";
 import type { Rule } from "./rule.js";
 
 export const oversizedFile: Rule = {
@@ -12,5 +12,5 @@ export const oversizedFile: Rule = {
   },
   describe: ({ count, culprits }, limits) =>
     `${counted(count, "file")} over ${limitSize(limits.maxFileSize)}; ` +
-    `the largest is ${size(most(culprits, ({ sizes }) => most(sizes, Number)))}.`,
+    `the largest is ${size(maxOf(culprits, ({ sizes }) => maxOf(sizes, Number)))}.`,
 };

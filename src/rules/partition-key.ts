@@ -2,13 +2,13 @@ import { NULL_PARTITION } from "../sql/partitions.js";
 
 type HasSpec = { spec: string };
 
-/** Years that stand for "still open" or "unknown". */
+/** Years that tables use as placeholders for "still open" or "unknown", and that are no real dates. */
 const SENTINEL = /^(?:000[01]|2099|2999|9999)/;
 /** `2026-03-01`, `2026/03/01` or `20260301`, with or without a time after it. */
 const DATE = /^((?:19|20)\d\d)([-/_.]?)(0[1-9]|1[0-2])\2(0[1-9]|[12]\d|3[01])(?:$|\D|([01]\d|2[0-3])([0-5]\d){0,2}$)/;
 const DATE_PARTS = [/(^|_)(y|yr|year|yyyy)$/, /(^|_)(m|mo|mon|month|mm|ym)$/, /(^|_)(d|day|dd)$/];
 
-/** A spec's columns and values. A value may hold `/`, so only `/name=` starts the next column. */
+/** Parses a spec like `dt=2026-03-01/country=NZ`. A value may hold `/`, so only `/name=` starts the next column. */
 export function keyOf(spec: string): Map<string, string> {
   const terms = spec ? spec.split(/\/(?=[\p{L}\d_]+=)/u) : [];
   return new Map(terms.map((term) => [term.slice(0, term.indexOf("=")), term.slice(term.indexOf("=") + 1)]));
@@ -20,8 +20,8 @@ export function dayIn(value: string): string | undefined {
 }
 
 /**
- * Tells each partition's day, or "" for all if the key has no date. A column is a date only if all its values are,
- * so that ids do not pass for days. Of several dates, the one with the fewest days is the run's.
+ * Returns a function that gives a partition's day, or "" if the key has no date. A column counts only if all its values
+ * are dates, so that ids are not mistaken for days. Of several, the one with the fewest days is used.
  */
 export function dayFinder(partitions: HasSpec[]): (partition: HasSpec) => string {
   const keys = partitions.map(({ spec }) => keyOf(spec));

@@ -15,7 +15,7 @@ export type Partition = {
 export const sum = <Item>(items: Item[], amount: (item: Item) => number): number =>
   items.reduce((total, item) => total + amount(item), 0);
 
-export const most = <Item>(items: Item[], amount: (item: Item) => number): number =>
+export const maxOf = <Item>(items: Item[], amount: (item: Item) => number): number =>
   items.reduce((highest, item) => Math.max(highest, amount(item)), 0);
 
 export const filesNeeded = (bytes: number, limits: Limits): number =>
@@ -40,7 +40,7 @@ export const filesWhere = ({ sizes, runs }: Partition, test: (size: number) => b
 export const worstFirst = (partitions: Partition[]): Partition[] =>
   partitions.toSorted((a, b) => b.surplus - a.surplus || a.bytes - b.bytes);
 
-/** The bytes in just as many files as they need. */
+/** The file sizes that result if `bytes` are split evenly into just as many files as they need. */
 export function evenFiles(bytes: number, limits: Limits): number[] {
   const files = filesNeeded(bytes, limits);
   return Array<number>(files).fill(bytes / files);

@@ -1,32 +1,26 @@
 import type { Config, Limits, Waiver } from "../config/schema.js";
 import { asWritten } from "../words.js";
 
-/** All that one job's measurement is judged by. */
+/** The limits, waivers and other config by which one job's measurement is judged. */
 export type Policy = {
   limits: Limits;
   failOn: Config["failOn"];
-  /** Those that name this job, expired ones included. */
+  /** The waivers that name this job, expired ones included. */
   waivers: Waiver[];
-  /** In UTC, as `2026-03-01`. */
+  /** Today's date in UTC, such as `2026-03-01`. */
   today: string;
   runsPerPartition?: number;
   baseRunsPerPartition?: number;
 };
 
+type Waivers = Pick<Policy, "waivers" | "today">;
+
 const hasExpired = ({ until }: Waiver, today: string): boolean => until !== undefined && until < today;
 
-/** A waiver that names a table holds for that table alone, never for the whole job. */
-export function waiverFor(
-  { waivers, today }: Pick<Policy, "waivers" | "today">,
-  rule: Waiver["rule"],
-  table?: string,
-): Waiver | undefined {
-  return waivers.find(
-    (waiver) =>
-      waiver.rule === rule &&
-      !hasExpired(waiver, today) &&
-      (!waiver.table || waiver.table.toLowerCase() === table?.toLowerCase()),
-  );
+/** Finds an unexpired waiver of the rule. One that names a table applies to that table only, not the whole job. */
+export function waiverFor({ waivers, today }: Waivers, rule: Waiver["rule"], table?: string): Waiver | undefined {
+  const covers = (waiver: Waiver): boolean => !waiver.table || waiver.table.toLowerCase() === table?.toLowerCase();
+  return waivers.find((waiver) => waiver.rule === rule && !hasExpired(waiver, today) && covers(waiver));
 }
 
 export function expiredWaivers({ waivers, today }: Policy): string[] {

@@ -3,7 +3,8 @@ import type { ReasonCode } from "../errors.js";
 import type { SampleCoverage } from "../model/measurement.js";
 
 export type Verdict = "pass" | "fail" | "not-checked";
-export type Layer = "partition-design" | "write-concurrency" | "file-layout";
+/** Where a finding's cause lies: in the partition key, in the number of writers, or in how files are laid out. */
+type Layer = "partition-design" | "write-concurrency" | "file-layout";
 
 /** One production run's figures for one table or directory. */
 export type Output = {
@@ -13,9 +14,9 @@ export type Output = {
   averageFileBytes: number;
   partitionCount: number;
   range?: { files: [number, number]; bytes: [number, number] };
-  /** How many runs' files the rules saw in each partition. */
+  /** The number of runs whose files the rules assumed to pile up in each partition. */
   runsPerPartition: number;
-  /** The table's new partitions after those runs, if there are several. `range` is of `files`. */
+  /** The figures after that many runs, if it is more than one. `range` is the lowest and highest value of `files`. */
   afterRuns?: {
     files: number;
     bytes: number;
@@ -35,24 +36,24 @@ export type Output = {
   partitions: { spec: string; files: number; bytes: number; estimated?: true }[];
 };
 
-export type Fix = { summary: string; verified: boolean; patch?: string; files?: number };
+export type Fix = { summary: string; verified: true; patch: string; files: number };
 
 export type Finding = {
   rule: RuleName;
-  /** `fail` only if it fails this check. */
+  /** `fail` only if this finding makes the check fail. A waived or tolerated one is `warn`. */
   severity: "fail" | "warn";
   status: "new" | "worse" | "old" | "waived";
   borderline?: true;
   table: string;
   line?: number;
   layer: Layer;
-  /** Sentences, with names in backticks: what is wrong, why, and what to do if there is no `fix`. */
+  /** `harm` says what is wrong, `cause` says why, and `advice` says what to do if there is no `fix`. */
   harm: string;
   cause: string;
   advice?: string;
   count: number;
   baseCount?: number;
-  /** With the files of all `runsPerPartition` runs. */
+  /** The partitions with the most surplus files. Their counts cover all `runsPerPartition` runs. */
   worstPartitions: { spec: string; files: number; bytes: number; needed: number; baseFiles?: number }[];
   waiver?: Waiver;
   fix?: Fix;
@@ -60,16 +61,16 @@ export type Finding = {
 
 export type JobResult = {
   path: string;
-  /** The variables of one of its `cases`. */
+  /** For a job with several `cases` in the config, the variables of the case that this result is for. */
   case?: string;
   verdict: Verdict | "skipped";
   reason?: string;
   reasonCode?: ReasonCode;
   /** The line that `reason` is about. */
   line?: number;
-  /** The verdict changes inside the projection's range. */
+  /** Set if the verdict would differ at another point of the projection's range. */
   borderline?: true;
-  /** Its trial was stopped at a budget, so production writes at least the files of `outputs`. */
+  /** Set if the trial was stopped for its size. Production then writes at least the files of `outputs`. */
   lowerBound?: true;
   method?: "whole" | "sample";
   sampledShare?: number;
@@ -78,7 +79,7 @@ export type JobResult = {
   limits?: Limits;
   coverage?: SampleCoverage[];
   notes?: string[];
-  /** Such as a waiver that has expired. */
+  /** Remarks that do not change the verdict, such as that a waiver has expired. */
   warnings?: string[];
   outputs: Output[];
   baseOutputs?: Output[];

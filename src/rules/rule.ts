@@ -1,15 +1,15 @@
 import type { Limits, RuleName } from "../config/schema.js";
 import type { Partition } from "./partition.js";
 
-/** `count` is what base and head are compared by. It is kept even when the rule holds. */
+/** `count` measures the fault, to compare base and head. It is set even if the rule is not `broken`. */
 export type Assessment = { broken: boolean; count: number; culprits: Partition[] };
 
 export type Rule = {
   name: RuleName;
-  /** A rule that warns never fails a job. */
+  /** Set for a rule whose findings only warn, and never fail a job. */
   warns?: true;
-  /** A base is given the head's assessment, so that what lay just under the limit there is counted too. */
+  /** When the base is assessed, `head` is passed so that partitions just under the limit in the base also count. */
   assess: (partitions: Partition[], limits: Limits, head?: Assessment) => Assessment;
-  /** The harm, as a sentence. */
+  /** One sentence for the report that says how the rule is broken. */
   describe: (assessment: Assessment, limits: Limits) => string;
 };

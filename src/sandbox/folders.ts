@@ -1,7 +1,8 @@
-import { existsSync } from "node:fs";
+import { existsSync, mkdirSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import envPaths from "env-paths";
+import { lock } from "proper-lockfile";
 import type { SandboxEngine } from "../cluster/url.js";
 
 /** Where the downloaded jars are kept. */
@@ -9,14 +10,25 @@ export function cacheFolder(): string {
   return resolve(process.env.WRITEGATE_CACHE_DIR || envPaths("writegate", { suffix: "" }).cache);
 }
 
-/** The sandbox's tables, log and state. Each such folder is a sandbox of its own. */
+/** The folder for the sandbox's tables, log and state. Each such folder is a separate sandbox. */
 export function dataFolder(engine: SandboxEngine = "hive"): string {
   return resolve(process.env.WRITEGATE_SANDBOX_DIR || join(cacheFolder(), "sandbox"), engine === "hive" ? "" : engine);
 }
 
-/** A file of the package's `sandbox/`, which lies one level above the bundle and two above this source. */
+/** The path of a file in the package's `sandbox/` folder, whether this code runs from `dist/` or from `src/`. */
 export function shippedFile(name: string): string {
   const here = dirname(fileURLToPath(import.meta.url));
   const besideBundle = resolve(here, "../sandbox", name);
   return existsSync(besideBundle) ? besideBundle : resolve(here, "../../sandbox", name);
+}
+
+/** Lets one process at a time do `work` on a folder. The others wait, for up to half an hour. */
+export async function exclusively<Result>(folder: string, work: () => Promise<Result>): Promise<Result> {
+  mkdirSync(folder, { recursive: true });
+  const release = await lock(folder, {
+    lockfilePath: join(folder, "lock"),
+    stale: 30_000,
+    retries: { retries: 3600, factor: 1, minTimeout: 500 },
+  });
+  return work().finally(release);
 }

@@ -1,21 +1,21 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { cacheFolder, shippedFile } from "./folders.js";
+import type { Progress } from "../words.js";
+import { cacheFolder, exclusively, shippedFile } from "./folders.js";
 import { javaTool } from "./java.js";
-import { exclusively } from "./lock.js";
 import { compile, fetchJars, runTool, versionOf } from "./tools.js";
 
 /** A build of Hive, and the classes that start it. */
-export type Distribution = {
+type Distribution = {
   name: string;
   title: string;
   pom: string;
   sources: string[];
   schemaVersion: string;
-  /** The JDK that it needs, if that is not the user's own. */
+  /** The JDK that this build needs, if that is not the user's default one. */
   javaHome?: string;
 };
-export type Installation = { classPath: string[]; metastoreSchema: string };
+type Installation = { classPath: string[]; metastoreSchema: string };
 
 const SCHEMAS = "apache-hive-metastore-4.0.1-bin/scripts/metastore/upgrade/derby";
 const TASK_JAR = "tez-tasks.jar";
@@ -28,8 +28,8 @@ export const hive4 = (): Distribution => ({
   schemaVersion: "4.0.0",
 });
 
-/** Fetches the jars once for each version of the pom, and compiles the launcher once for each version of its own. */
-export async function install(distribution: Distribution, progress: (message: string) => void): Promise<Installation> {
+/** Fetches the jars and compiles the launcher. Each step is cached by a hash of its input files. */
+export async function install(distribution: Distribution, progress: Progress): Promise<Installation> {
   const { name, title, pom, sources, schemaVersion, javaHome } = distribution;
   const folder = join(cacheFolder(), `${name}-${versionOf([pom])}`);
   const classes = join(folder, `classes-${versionOf(sources)}`);
@@ -49,8 +49,8 @@ export async function install(distribution: Distribution, progress: (message: st
 }
 
 /**
- * Tez copies the jar that holds this class for every task, and hive-exec is large. The tasks run in the sandbox's JVM
- * and need no copy, so the class gets a jar of its own.
+ * Puts DagUtils in a tiny jar of its own. Tez copies the jar that holds this class for every task, and hive-exec is
+ * large. The sandbox's tasks run in its own JVM, and need nothing else from the copy.
  */
 async function splitOffTaskJar(folder: string): Promise<void> {
   const entry = "org/apache/hadoop/hive/ql/exec/tez/DagUtils.class";

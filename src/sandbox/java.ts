@@ -9,7 +9,7 @@ export function javaTool(name: "java" | "javac" | "jar", javaHome = process.env.
   return javaHome ? join(javaHome, "bin", name) : name;
 }
 
-/** Hadoop 3.3 calls security methods that JDK 23 removed, and the JVM is started with options of JDK 11. */
+/** Requires JDK 11 to 22: the JVM's options need 11, and Hadoop 3.3 calls security methods that JDK 23 removed. */
 export function requireJdk(): void {
   const { stdout, stderr } = spawnSync(javaTool("javac"), ["-version"], { encoding: "utf8" });
   const version = /javac (?:1\.)?(\d+)/.exec(`${stdout}${stderr}`)?.[1];

@@ -7,7 +7,7 @@ import { shippedFile } from "./folders.js";
 import { javaTool } from "./java.js";
 
 export type Launch = {
-  /** The data folder. */
+  /** The sandbox's data folder, in which the JVM runs. */
   home: string;
   classPath: string[];
   /** More options for the JVM, then the main class and its arguments. */
@@ -19,13 +19,13 @@ export type Launch = {
 const START_SECONDS = 300;
 const PACKAGES = "net util util.concurrent util.concurrent.atomic util.regex lang lang.reflect nio io text time";
 
-/** What Hive reaches into, and a JDK after 8 closes. */
+/** Opens the JDK packages that Hive uses by reflection, which JDKs after 8 close by default. */
 export const OPENED_MODULES = [
   ...PACKAGES.split(" ").map((name) => `--add-opens=java.base/java.${name}=ALL-UNNAMED`),
   "--add-opens=java.sql/java.sql=ALL-UNNAMED",
 ];
 
-/** Starts a launcher that outlives this process, and gives what it wrote to running.json once it was ready. */
+/** Starts a JVM that outlives this process. Waits until it has written running.json, and returns that file's JSON. */
 export async function startJvm({ home, classPath, args, javaHome, env }: Launch): Promise<unknown> {
   const stateFile = join(home, "running.json");
   rmSync(stateFile, { force: true });
@@ -40,7 +40,7 @@ export async function startJvm({ home, classPath, args, javaHome, env }: Launch)
     cwd: home,
     detached: true,
     stdio: ["ignore", log, log],
-    // Only these: on an edge node, HADOOP_CONF_DIR and its kin would point the sandbox at the real cluster.
+    // No other variable is passed on: on an edge node, HADOOP_CONF_DIR and the like would point at the real cluster.
     env: { PATH: process.env.PATH, LC_ALL: "C.UTF-8", CLASSPATH, ...env },
   });
   closeSync(log);

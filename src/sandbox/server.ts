@@ -5,11 +5,11 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import type { SandboxEngine } from "../cluster/url.js";
-import { dataFolder, shippedFile } from "./folders.js";
+import type { Progress } from "../words.js";
+import { dataFolder, exclusively, shippedFile } from "./folders.js";
 import { hive4, install } from "./install.js";
 import { requireJdk } from "./java.js";
 import { type Launch, OPENED_MODULES, startJvm } from "./jvm.js";
-import { exclusively } from "./lock.js";
 import { sparkLaunch } from "./spark.js";
 
 export type RunningSandbox = { engine: SandboxEngine; pid: number; url: string; webhdfs?: string };
@@ -22,14 +22,14 @@ const stateFile = (engine: SandboxEngine): string => join(dataFolder(engine), "r
 export async function findSandbox(engine: SandboxEngine = "hive"): Promise<RunningSandbox | undefined> {
   if (!existsSync(stateFile(engine))) return undefined;
   const state = State.parse(JSON.parse(readFileSync(stateFile(engine), "utf8")));
-  // After a crash or a reboot the file is still there, and its process id may be somebody else's.
+  // The state file survives a crash or reboot, and its process id may be reused, so the port is checked too.
   return isAlive(state.pid) && (await isListening(state.hivePort)) ? toSandbox(engine, state) : undefined;
 }
 
-/** `started` is false if it was running already. */
+/** Starts the sandbox unless it is running already, in which case `started` is false. */
 export function startSandbox(
   engine: SandboxEngine,
-  progress: (message: string) => void,
+  progress: Progress,
 ): Promise<RunningSandbox & { started: boolean }> {
   return exclusively(dataFolder(engine), async () => {
     const running = await findSandbox(engine);
@@ -37,11 +37,11 @@ export function startSandbox(
   });
 }
 
-/** Returns false if it was not running. Its tables are kept. */
+/** Stops the sandbox, and keeps its tables. Returns false if it was not running. */
 export function stopSandbox(engine: SandboxEngine = "hive"): Promise<boolean> {
   return exclusively(dataFolder(engine), async () => {
     const running = await findSandbox(engine);
-    // The launcher stops when this file goes.
+    // The sandbox's JVM watches this file, and shuts down when it is deleted.
     rmSync(stateFile(engine), { force: true });
     if (!running) return false;
     const deadline = Date.now() + STOP_SECONDS * 1000;
@@ -51,14 +51,14 @@ export function stopSandbox(engine: SandboxEngine = "hive"): Promise<boolean> {
   });
 }
 
-async function launch(engine: SandboxEngine, progress: (message: string) => void): Promise<RunningSandbox> {
+async function launch(engine: SandboxEngine, progress: Progress): Promise<RunningSandbox> {
   requireJdk();
   const plan = await (engine === "spark" ? sparkLaunch : hiveLaunch)(dataFolder(engine), progress);
   progress("Starting the sandbox");
   return toSandbox(engine, State.parse(await startJvm(plan)));
 }
 
-async function hiveLaunch(home: string, progress: (message: string) => void): Promise<Launch> {
+async function hiveLaunch(home: string, progress: Progress): Promise<Launch> {
   const { classPath, metastoreSchema } = await install(hive4(), progress);
   const args = [...OPENED_MODULES, "Sandbox", home, shippedFile("hive4/settings.properties"), metastoreSchema];
   return { home, classPath, args };

@@ -1,20 +1,16 @@
 import { existsSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { cacheFolder, shippedFile } from "./folders.js";
+import type { Progress } from "../words.js";
+import { cacheFolder, exclusively, shippedFile } from "./folders.js";
 import { type Launch, OPENED_MODULES } from "./jvm.js";
-import { exclusively } from "./lock.js";
 import { compile, fetchJars, runTool, versionOf } from "./tools.js";
 
-/** On 3.5.10, Delta 3.3 cannot replace a table. */
+/** Not the latest patch release, because Delta 3.3 cannot replace a table on Spark 3.5.10. */
 const VERSION = "3.5.5";
 const ALSO_OPENED = ["sun.nio.ch", "sun.nio.cs", "sun.security.action", "sun.util.calendar", "java.lang.invoke"];
 
-/** Installs Spark if need be, and says how to start it in `home`. Later files of settings win. */
-export async function sparkLaunch(
-  home: string,
-  progress: (message: string) => void,
-  moreSettings: string[] = [],
-): Promise<Launch> {
+/** Installs Spark if needed, and says how to start it in `home`. `moreSettings` files override the shipped one. */
+export async function sparkLaunch(home: string, progress: Progress, moreSettings: string[] = []): Promise<Launch> {
   const [pom, sources] = [shippedFile("spark/pom.xml"), [shippedFile("spark/SparkSandbox.java")]];
   const folder = join(cacheFolder(), `spark-${VERSION}-${versionOf([pom])}`);
   const classes = join(folder, `classes-${versionOf(sources)}`);
@@ -31,7 +27,7 @@ export async function sparkLaunch(
   });
   const opened = [...OPENED_MODULES, ...ALSO_OPENED.map((name) => `--add-opens=java.base/${name}=ALL-UNNAMED`)];
   const settings = [shippedFile("spark/settings.properties"), ...moreSettings];
-  // Hudi bundles its own builds of classes that Spark has too.
+  // Hudi's jar goes last on the class path, since it bundles its own builds of classes that Spark has too.
   const isHudi = (jar: string): number => Number(jar.includes("hudi-"));
   return {
     home,
@@ -41,7 +37,7 @@ export async function sparkLaunch(
   };
 }
 
-/** Only the jars of the package are kept. No Python runs afterwards. */
+/** Takes Spark's jars from the pyspark package. Python is needed only for this download. */
 async function fetchSpark(folder: string): Promise<void> {
   const name = `pyspark-${VERSION}`;
   const failure = "pip could not fetch Spark. Check the network and pip's settings, and try again.";

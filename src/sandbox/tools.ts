@@ -1,4 +1,4 @@
-// The programs that install a sandbox.
+// Runs the external programs that install a sandbox, such as Maven and javac.
 import { spawn } from "node:child_process";
 import { createHash } from "node:crypto";
 import { once } from "node:events";
@@ -24,17 +24,13 @@ export function fetchJars(pom: string, folder: string, onJar: () => unknown): Pr
   return runTool("mvn", ["-B", "-f", pom, `-Dsandbox.dir=${folder}`, "validate"], folder, failure, onLine);
 }
 
-/** Unless `classes` is there already. */
+/** Compiles Java sources into the folder `classes`, unless that folder exists already. */
 export async function compile(sources: string[], jars: string[], classes: string, javaHome?: string): Promise<void> {
   if (existsSync(classes)) return;
   const draft = mkdtempSync(join(dirname(classes), "compiling-"));
   const options = ["-proc:none", "-nowarn", "-cp", jars.join(delimiter), "-d", draft];
-  await runTool(
-    javaTool("javac", javaHome),
-    [...options, ...sources],
-    draft,
-    "Compiling the sandbox's launcher failed.",
-  );
+  const failure = "Compiling the sandbox's launcher failed.";
+  await runTool(javaTool("javac", javaHome), [...options, ...sources], draft, failure);
   renameSync(draft, classes);
 }
 

@@ -1,5 +1,5 @@
 import { type Cell, type SqlSession, StatementError } from "../../cluster/session.js";
-import { CheckError } from "../../errors.js";
+import { CheckError, ignoring } from "../../errors.js";
 import type { Settings } from "../../model/settings.js";
 import type { TableName } from "../../model/statement.js";
 import type { TableInfo } from "../../model/table.js";
@@ -9,7 +9,7 @@ import type { Session } from "./dialect.js";
 
 const NOT_FOUND = /\[(?:Error 100(?:01|72)|TABLE_OR_VIEW_NOT_FOUND|SCHEMA_NOT_FOUND)\]|NoSuchNamespaceException/;
 
-/** Undefined if the table or database that the statement names does not exist. */
+/** Runs a statement and returns its rows, or undefined if the table or database that it names does not exist. */
 export async function rowsIfFound(session: SqlSession, sql: string): Promise<Cell[][] | undefined> {
   try {
     return (await session.run(sql)).rows;
@@ -19,17 +19,13 @@ export async function rowsIfFound(session: SqlSession, sql: string): Promise<Cel
   }
 }
 
-/** With a PARTITION clause, the location and the properties are that partition's. */
-export async function describeTable(
-  session: Session,
-  table: TableName,
-  partition = "",
-): Promise<TableInfo | undefined> {
-  const rows = await rowsIfFound(session, `DESCRIBE FORMATTED ${quoteTable(table)}${partition}`);
-  return rows && session.dialect.readTable(session, table, rows);
+/** Describes a table. If `partition` is a PARTITION clause, the location and properties are that partition's. */
+export async function describeTable(session: Session, name: TableName, partition = ""): Promise<TableInfo | undefined> {
+  const rows = await rowsIfFound(session, `DESCRIBE FORMATTED ${quoteTable(name)}${partition}`);
+  return rows && session.dialect.readTable(session, name, rows);
 }
 
-/** Where the database keeps its tables.  */
+/** The directories in which the database keeps its tables. Undefined if the database does not exist. */
 export async function databaseLocations(session: Session, database: string): Promise<string[] | undefined> {
   const rows = await rowsIfFound(session, `DESCRIBE DATABASE ${quoteTable(database)}`);
   return rows && session.dialect.readDatabaseLocations(rows);
@@ -40,14 +36,12 @@ export async function listTables(session: Session, database: string): Promise<Ta
   return (rows ?? []).map((row) => `${database}.${row[session.dialect.tableNameColumn]}`);
 }
 
-/** The table under a name by which it can be read, which for some formats starts with another catalogue. */
+/** Some tables, such as Iceberg's, can be read only through their own catalogue. This finds a table's name there. */
 export async function throughItsCatalogue(session: Session, table: TableInfo, settings: Settings): Promise<TableInfo> {
   if (!session.dialect.needsOwnCatalogue(table)) return table;
   for (const catalogue of session.dialect.otherCatalogues(settings)) {
-    const own = await describeTable(session, `${catalogue}.${table.name}`).catch((error: unknown) => {
-      // Not every catalogue is open to the account.
-      if (!(error instanceof StatementError)) throw error;
-    });
+    // Not every catalogue is open to the account.
+    const own = await ignoring(StatementError, describeTable(session, `${catalogue}.${table.name}`));
     if (own?.location === table.location) return own;
   }
   return table;

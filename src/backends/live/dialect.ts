@@ -1,5 +1,5 @@
-// The seam between the code that every engine shares and what one engine does in its own way. A dialect is chosen once,
-// on connecting. Sessions, dialects and table formats refer to each other, and so share this file.
+// What the shared code needs from an engine. A dialect is chosen once, on connecting. The types of sessions, dialects
+// and table formats refer to each other, which is why they share this file.
 
 import type { Cell, SqlSession } from "../../cluster/session.js";
 import type { Problem } from "../../errors.js";
@@ -9,21 +9,22 @@ import type { Program } from "../../model/script.js";
 import type { Overrides, Settings } from "../../model/settings.js";
 import type { Allowances, Of, Statement, TableName } from "../../model/statement.js";
 import type { TableInfo } from "../../model/table.js";
+import type { NewFiles } from "../../model/writes.js";
 
-/** A session that knows its engine. */
+/** A SQL session, together with the dialect of the engine that it is connected to. */
 export type Session = SqlSession & { readonly dialect: Dialect };
 
 export type Dialect = SettingsDialect &
   CatalogueDialect &
   TableDialect & {
     name: string;
-    /** Why a script that is meant for another engine cannot be run here. */
+    /** The reason to refuse a script that was written for another engine, or undefined if it can run on this one. */
     whyForeign(program: Pick<Program, "clients" | "sessions">): Problem | undefined;
-    /** The guard's second opinion: why the server's own account of a statement goes beyond `tables`, if it does. */
+    /** For the guard: asks the server what a statement would write, and objects if that is more than `allowed`. */
     whyUnsafe(session: SqlSession, statement: Statement, allowed: AllowedWrites): Promise<string | undefined>;
-    /** Asks the authorizer, and creates nothing. */
+    /** Asks the server's authorizer whether the account may create this table, without creating it. */
     mayCreate?(session: SqlSession, table: TableName): Promise<boolean>;
-    /** Set if the engine lists files itself, on every file system that it reaches. Otherwise WebHDFS and S3 do. */
+    /** Set if files are listed through the engine's own SQL. Otherwise they are listed through WebHDFS or S3. */
     ownFileSystem?(open: () => Promise<SqlSession>): FileSystem;
     doctor: {
       engine(version: string, settings: Settings): string;
@@ -34,55 +35,55 @@ export type Dialect = SettingsDialect &
 
 type SettingsDialect = {
   readSettings(session: SqlSession): Promise<Settings>;
-  /** How a key is written to set it, and to read it back. */
+  /** How to write a key in the SET that changes it, and in the SET that reads it back. */
   spellSetting(key: string): { toSet: string; toRead: string };
-  /** Whether the server knows this key even if it does not list it. */
+  /** Whether the server accepts this key even though `readSettings` does not list it. */
   knowsUnlisted(key: string): boolean;
   /** The keys that name a YARN queue. */
   queueSettings: string[];
   /** Throws if the server is set up in a way under which a check would be wrong or unsafe. */
   requireUsable(server: Settings): void;
-  /** Whether an application gets this key when it starts, so that no session can change it. */
+  /** Whether this setting is fixed when the application starts, so that SET cannot change it. */
   isFixedAtLaunch(key: string): boolean;
-  /** The cores that such keys give a job, and which keys that number accounts for. */
+  /** The cores that a job's launch settings give it. `standsFor` lists the keys from which that was worked out. */
   parallelismOf?(launch: Settings, server: Settings): { cores: number; standsFor: string[] } | undefined;
-  /** Runs one of writegate's own queries, out of the reach of a job's settings. `work` must be safe to repeat. */
+  /** Runs one of writegate's own queries so that a job's settings do not affect it. `work` may be called twice. */
   runOwnQuery<Result>(session: Session, work: () => Promise<Result>): Promise<Result>;
-  /** What makes DESCRIBE and EXPLAIN quick on a large table, as far as this server permits it. */
+  /** Settings that speed up DESCRIBE and EXPLAIN on a large table, as far as this server permits them. */
   quickMetadata(server: Settings): Overrides;
 };
 
 type CatalogueDialect = {
-  /** From the rows of DESCRIBE FORMATTED. */
+  /** Parses the rows of DESCRIBE FORMATTED. */
   readTable(session: SqlSession, name: TableName, rows: Cell[][]): Promise<TableInfo>;
-  /** From the rows of DESCRIBE DATABASE. */
+  /** Finds a database's directories in the rows of DESCRIBE DATABASE. */
   readDatabaseLocations(rows: Cell[][]): string[];
   /** The column of SHOW TABLES that holds the name. */
   tableNameColumn: number;
   /** Directories in which a database keeps tables although DESCRIBE DATABASE does not name them. */
   unlistedLocations(database: string, listed: string[], server: Settings): string[];
-  /** The catalogues that a session has beside its own. */
+  /** The names of the server's catalogues, other than the session's default one. */
   otherCatalogues(server: Settings): string[];
-  /** Whether the table is only listed here, and has to be read through one of those. */
+  /** Whether the default catalogue only lists the table, which has to be read through one of `otherCatalogues`. */
   needsOwnCatalogue(table: TableInfo): boolean;
-  /** The directories of the partitions that meet a condition. Absent if each would take a statement of its own. */
+  /** The directories of the partitions that meet a condition. Absent if the engine cannot list them in one go. */
   partitionLocations?(session: SqlSession, table: TableInfo, condition?: string): Promise<string[]>;
 };
 
 type TableDialect = {
-  /** Throws for a table of an unknown kind, since its directory could give a wrong count. */
+  /** The table's format. Throws for an unknown kind of table, whose directory could give a wrong file count. */
   formatOf(table: TableInfo): Format;
-  /** For the word after USING, if that names a table format. */
+  /** The format for the word after USING, if that is a table format such as `iceberg`. */
   formatNamed(provider?: string): Format | undefined;
-  /** Properties that its formats give a twin, and that the guard therefore allows. */
+  /** The table properties that this engine's formats set on a twin, and that the guard therefore allows. */
   twinProperties: string[];
-  /** Whether the table is only another name that a format has registered for the files of `owner`. */
+  /** Whether the table is only a second name that a format, such as Hudi, registers for the files of `owner`. */
   isAliasOf(table: TableInfo, owner: TableName): boolean;
-  /** Whether a table is external exactly if it has a LOCATION, which no twin is given. */
+  /** True if the engine takes EXTERNAL only with a LOCATION. A twin never has a LOCATION, so it is managed there. */
   externalNeedsLocation: boolean;
   /** The properties that make a table a managed one, which owns its directory. */
   managedProperties: Record<string, string>;
-  /** Whether a DROP deletes the files of an external table that does not say. Undefined if it never does. */
+  /** Whether DROP deletes the files of an external table with no `external.table.purge`. Undefined if it never can. */
   purgesByDefault(server: Settings): boolean | undefined;
   /** The statements that drop a scratch table with its files. */
   dropWithFiles(table: TableInfo, server: Settings): string[];
@@ -90,14 +91,14 @@ type TableDialect = {
   insertMayRewriteFiles: boolean;
   /** Fills a twin with a query's rows, in about as few files as they need. */
   copyRows(session: Session, twin: TableInfo, query: string, settings: Settings): Promise<void>;
-  /** The function that makes one comparable value of an array, a map or a struct. */
+  /** The name of a SQL function that turns an array, a map or a struct into one value, for a checksum. */
   flattensNested: string;
   /** For the audit's remedies: the SETs that a rewrite of partitions needs, and the statements of one pass. */
   rewrite: { settings: string[]; statements(pass: RewritePass): string[] };
 };
 
-/** `database` is the session's current one, and `tableAt` gives the scratch table in whose directory a path lies. */
-export type AllowedWrites = {
+/** What the guard lets a statement write. `database` is the session's current one. See `Scratch` for `tableAt`. */
+type AllowedWrites = {
   tables: TableName[];
   database: string;
   scratch: { database: string; tableAt(location: string): TableName | undefined };
@@ -105,7 +106,7 @@ export type AllowedWrites = {
 
 export type DoctorVerdict = { status: "ok" | "warn" | "fail" | "skipped"; detail: string };
 
-/** Ways to ask what the account may do, none of which writes. */
+/** What `doctor` gives a dialect to find out the account's rights. None of these functions writes anything. */
 export type AccountProbe = {
   session: Session;
   user: string;
@@ -116,8 +117,8 @@ export type AccountProbe = {
 };
 
 /**
- * Some partitions written over themselves by `tasks` tasks. `keys`, `where` and `spread` are SQL. `version` is the time
- * of their last write, which keeps a copy from an earlier try from being taken for this one.
+ * One rewrite of some partitions onto themselves, by `tasks` tasks. `keys`, `where` and `spread` are pieces of SQL.
+ * `version` is the time of their last write, so that a copy left by an earlier try is not mistaken for a current one.
  */
 export type RewritePass = {
   table: TableInfo;
@@ -131,42 +132,38 @@ export type RewritePass = {
 export type TableAccess = { session: Session; files: Lister };
 export type TwinRequest = TableAccess & { name: TableName; marks: Record<string, string>; allow: Allowances };
 
-/** What differs between kinds of table. */
+/** Everything that differs between kinds of table, such as plain, transactional and Iceberg tables. */
 export type Format = {
   name: string;
-  /** Whether only its own metadata tells its live files. */
+  /** Set if the live files are known only from the format's own metadata, and not from listing its directory. */
   hasMetadata?: true;
-  /** What a table of this kind needs beside writegate's marks. */
+  /** Table properties that a twin of this format needs, besides those that mark it as writegate's. */
   twinProperties?: Record<string, string>;
   /** The statements that make an empty table of the same layout. */
-  definition(of: TableInfo, order: TwinRequest): Promise<string[]>;
-  /** Each path starts with the file's partition, as `key=value/`. Undefined if the table has no directory. */
+  definition(of: TableInfo, request: TwinRequest): Promise<string[]>;
+  /** The files with the table's current rows, as `key=value/.../name`. Undefined if the table has no directory. */
   liveFiles(table: TableInfo, access: TableAccess): Promise<DataFile[] | undefined>;
-  /** The statements that drop it with its files. */
+  /** The statements that drop a table of this format together with its files. */
   drop(table: TableInfo): string[];
   /** Whether a job's DROP TABLE leaves the files, if that does not just follow from the table being external. */
   dropKeepsFiles?(isExternal: boolean, hasPurge: boolean): boolean;
-  /** Whether it shuffles a query's rows before it writes them, so that the query's tasks are not its writers. */
+  /** Whether the format shuffles a query's rows before writing, so that the query's tasks are not the writers. */
   shufflesRows?(properties: TableInfo["properties"], settings: Settings, isPartitioned: boolean): boolean;
-  /** Whether `CREATE TABLE ... LIKE` makes a broken copy of it. */
+  /** Set if `CREATE TABLE ... LIKE` makes a broken copy of a table of this format. */
   breaksUnderLike?: true;
-  /** The live ones among the files of one partition's directory, if some may be obsolete. */
+  /** Picks the live files among those in one partition's directory. Set for formats that leave obsolete files there. */
   liveAmong?(files: DataFile[]): DataFile[];
   /** A statement that compacts one partition into at most `wanted` files, if the format has one. */
-  compactPartition?(
-    table: TableInfo,
-    partition: { values: string[]; files: DataFile[] },
-    wanted: number,
-  ): string | undefined;
-  /** `model` has the properties of production's table, and `writer` is the job's statement. */
-  maintenance(table: TableInfo, settings: Settings, method: Statement, model: TableInfo): Maintenance;
-  /** What the job's own compaction would do after each run. Undefined if it joins no files. */
+  compactPartition?(table: TableInfo, partition: Omit<NewFiles, "spec">, wanted: number): string | undefined;
+  /** What compacts the table. `original` is production's table, and `writer` is the job's statement that writes it. */
+  maintenance(table: TableInfo, settings: Settings, method: Statement, original: TableInfo): Maintenance;
+  /** Describes the compaction that a job's own statement performs after each run. Undefined if it merges no files. */
   compaction?(table: TableInfo, step: Of<"compact">): Compaction | undefined;
   fileLimit?(table: TableInfo, settings: Settings): FileLimit;
   /** Whether an overwrite with dynamic partition columns also clears partitions that get no rows. */
   overwritesAll?(table: TableInfo, settings: Settings): boolean;
-  /** Statements that mend small files in all partitions. */
+  /** The statements with which the format itself merges small files, in all partitions. */
   remedy?(table: TableInfo, targetBytes: number): string[];
-  /** Why its rows cannot be changed in this session, if they cannot. */
+  /** Why UPDATE, DELETE and MERGE cannot change the table under these settings. Undefined if they can. */
   whyUnchangeable?(table: TableInfo, settings: Settings): string | undefined;
 };

@@ -5,7 +5,7 @@ import type { Session } from "./dialect.js";
 
 export const readSettings = (session: Session): Promise<Settings> => session.dialect.readSettings(session);
 
-/** Reads it back, since a figure measured under another value than the one assumed would be wrong in silence. */
+/** Sets a key and reads it back, since a server that silently kept the old value would give wrong figures. */
 export async function set(session: Session, key: string, value: string): Promise<void> {
   const { toSet, toRead } = session.dialect.spellSetting(key);
   await session.run(`SET ${toSet}=${value}`);
@@ -16,8 +16,8 @@ export async function set(session: Session, key: string, value: string): Promise
 }
 
 /**
- * Does `work` under other settings, and puts back those of `current`. A key that the server does not have is passed
- * over, so that one list can hold the switches of several Hive versions.
+ * Does `work` with `overrides` set, and then restores the values in `current`. A key that the server does not know is
+ * skipped, so that one list can hold the settings of several Hive versions.
  */
 export async function withSettings<Result>(
   session: Session,

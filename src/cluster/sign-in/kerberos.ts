@@ -1,8 +1,8 @@
 import { createRequire } from "node:module";
 import { SignInError } from "../failures.js";
 
-/** Tokens are in base64. */
-export type SecurityContext = {
+/** The part of the kerberos package's client that is used here. All tokens are in base64. */
+type SecurityContext = {
   contextComplete: boolean;
   step(token: string): Promise<string | null>;
   unwrap(token: string): Promise<string>;
@@ -17,7 +17,7 @@ type Kerberos = {
 
 const INSTALL = "npm install --global kerberos && export NODE_PATH=$(npm root --global)";
 
-/** It is native, so it cannot be bundled, and most users never need it. The repository under test is not searched. */
+/** The kerberos package is native and cannot be bundled. It is loaded on demand, never from the checked repository. */
 function load(): Kerberos {
   try {
     return createRequire(import.meta.url)("kerberos");

@@ -1,9 +1,10 @@
-// Thrift's SASL handshake. The driver's own takes a reply in pieces for a refusal, and hides what a wrong port said.
+// Thrift's SASL handshake. hive-driver's own is not used: it mistakes a reply that arrives in pieces for a refusal, and
+// hides the reply of a port that speaks another protocol.
 import { once } from "node:events";
 import type { Socket } from "node:net";
 import { CheckError } from "../../errors.js";
 import type { HiveServer } from "../endpoint.js";
-import { nameOf, refusedSignIn, SignInError } from "../failures.js";
+import { refusedSignIn, SignInError, serverName } from "../failures.js";
 import { wrongProtocol } from "../thrift/protocol.js";
 import type { Endpoint } from "../url.js";
 import { startKerberos } from "./kerberos.js";
@@ -24,10 +25,9 @@ export async function signInBySasl(socket: Socket, endpoint: Endpoint, server: H
   };
   if (endpoint.signIn.kind !== "kerberos") {
     send(START, Buffer.from("PLAIN"));
-    // Hive refuses an empty password even where it checks none.
-    await exchange(
-      Buffer.from(`\0${server.user || "anonymous"}\0${server.password || "anonymous"}`).toString("base64"),
-    );
+    // Hive refuses an empty password even if it does not check passwords, so a placeholder is sent.
+    const credentials = `\0${server.user || "anonymous"}\0${server.password || "anonymous"}`;
+    await exchange(Buffer.from(credentials).toString("base64"));
     return;
   }
   const { context, token } = await startKerberos(endpoint.signIn.service, server);
@@ -37,14 +37,13 @@ export async function signInBySasl(socket: Socket, endpoint: Endpoint, server: H
   const offer = await context.unwrap(challenge);
   if (!((Buffer.from(offer, "base64")[0] ?? 0) & NO_PROTECTION)) {
     const advice = "Use its HTTP transport, or have `auth` added to hive.server2.thrift.sasl.qop and use TLS.";
-    throw new SignInError(
-      `${nameOf(endpoint)} insists on saslQop auth-int or auth-conf, which is not supported. ${advice}`,
-    );
+    const cause = "insists on saslQop auth-int or auth-conf, which is not supported";
+    throw new SignInError(`${serverName(endpoint)} ${cause}. ${advice}`);
   }
   await exchange(await context.wrap(offer, {}));
 }
 
-/** The body of the server's next message. If the socket dies first, its connection ends the wait. */
+/** Waits for the server's next SASL message and returns its body. If the socket dies, `Connection` fails the call. */
 async function receive(socket: Socket, endpoint: Endpoint): Promise<Buffer> {
   let bytes = Buffer.alloc(0);
   const collect = (chunk: Buffer): void => {
@@ -57,7 +56,7 @@ async function receive(socket: Socket, endpoint: Endpoint): Promise<Buffer> {
       const status = bytes[0] ?? 0;
       if (status >= OK && status <= COMPLETE) continue;
       const advice = "does not speak SASL. Check the port, or add auth=noSasl to the URL.";
-      throw wrongProtocol(endpoint, status) ?? new CheckError("connection", `${nameOf(endpoint)} ${advice}`);
+      throw wrongProtocol(endpoint, status) ?? new CheckError("connection", `${serverName(endpoint)} ${advice}`);
     }
   } finally {
     socket.off("data", collect);

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { CheckError } from "../../errors.js";
 import type { UrlOptions } from "../url-options.js";
 
-/** The CAs in the URL's trust store, as PEM. Without one, Node's own are trusted. */
+/** The CA certificates in the URL's trust store, as PEM. Undefined without a store: Node's own CAs then apply. */
 export async function trustedBy({ sslTrustStore, trustStorePassword }: UrlOptions): Promise<string | undefined> {
   if (!sslTrustStore) return undefined;
   try {

@@ -1,15 +1,15 @@
-// Where a location really lies. ViewFS gives directories of several NameNodes one authority.
+// Resolves ViewFS mounts. ViewFS shows the directories of several NameNodes under one name.
 import type { Settings } from "../../model/settings.js";
 
 const LOCATION = /^(?:\w+:(?:\/\/([^/]*))?)?(.*?)\/*$/s;
 
-/** Without HDFS's default port. Empty if the location names no file system. */
+/** The location's host or nameservice, without HDFS's default port. Empty if the location names no file system. */
 export const authorityOf = (location: string): string =>
   (LOCATION.exec(location)?.[1] ?? "").toLowerCase().replace(/:8020$/, "");
 
 export const pathIn = (location: string): string => LOCATION.exec(location)?.[2] ?? "";
 
-/** The location itself, unless the server's settings hold a mount table for it. */
+/** The real location behind a ViewFS one, by the mount table in the server's settings. Others are unchanged. */
 export function resolveMount(location: string, settings: Settings): string {
   const table = `fs.viewfs.mounttable.${LOCATION.exec(location)?.[1] || "default"}`;
   if (!/^viewfs:|^hdfs:\/\/[^/]/.test(location)) return location;

@@ -10,9 +10,9 @@ import { within } from "../waiting.js";
 export type WebHdfsSettings = {
   urls: string[];
   user?: string;
-  /** Sent only to a gateway that asks for one. */
+  /** The password is sent only if the server, such as a Knox gateway, asks for basic authentication. */
   password?: string;
-  /** Set if Hive is sent the password only under TLS. */
+  /** Set if the Hive URL has `ssl=true`. The password is then never sent to a plain http address either. */
   passwordNeedsTls?: boolean;
   /** A delegation token. */
   token?: string;
@@ -50,11 +50,11 @@ export class NameNode {
       port: Number(url.port || (secure ? 443 : 80)),
       path: url.pathname.replace(/(\/webhdfs(\/v1)?)?\/?$/, "/webhdfs/v1"),
     };
-    // A redirect, or a proxy from the environment, could take a token or a password to another host.
+    // Redirects and the environment's proxy are turned off, since either could take a secret to another host.
     this.client = webhdfs.createClient(server, { agent: this.agent, followRedirect: false, proxy: false });
   }
 
-  /** A failure of the network is returned. One of signing in, and silence, are thrown. */
+  /** Returns the response, or the network's error. Throws if signing in fails, or if no answer comes in time. */
   get(call: Call): Promise<Response | Error> {
     const { callTimeoutSeconds } = this.settings;
     const silence = `did not answer within ${callTimeoutSeconds} s. Check hive.webhdfs, or raise hive.callTimeout.`;
@@ -89,19 +89,14 @@ export class NameNode {
     return { Authorization: `Negotiate ${token}` };
   }
 
-  /** The library's own `readdir` loses the status of an error, and crashes the process on an empty reply. */
-  private async send(
-    { operation, path, parameters }: Call,
-    headers: Record<string, string>,
-  ): Promise<Response | Error> {
+  /** Uses the webhdfs package's private calls: its `readdir` loses error statuses and crashes on empty replies. */
+  private async send(call: Call, headers: Record<string, string>): Promise<Response | Error> {
+    const { operation, path, parameters } = call;
     const { user, token, trusted } = this.settings;
-    // A secure NameNode refuses a user name beside any other proof.
-    const identity: Call["parameters"] = token
-      ? { delegation: token }
-      : user && !this.scheme
-        ? { "user.name": user }
-        : {};
-    // The library escapes almost nothing. `=` stays as it is, since some gateways do not decode it.
+    // A secure NameNode refuses a request that has `user.name` as well as a token or other credentials.
+    const asUser: Call["parameters"] = user && !this.scheme ? { "user.name": user } : {};
+    const identity = token ? { delegation: token } : asUser;
+    // The webhdfs package hardly escapes paths. `=` is left unescaped, since some gateways do not decode it.
     const escaped = path.split("/").map(encodeURIComponent).join("/").replaceAll("%3D", "=");
     const url = this.client._getOperationEndpoint(operation, escaped, { ...identity, ...parameters });
     if (this.agent instanceof HttpsAgent) this.agent.options.ca ??= await trusted?.();

@@ -1,24 +1,24 @@
 import pRetry, { type FailedAttemptError } from "p-retry";
 import type { Response } from "webhdfs";
 import { z } from "zod";
-import { CheckError } from "../../errors.js";
-import { OneRefusal, SignInError, tlsFault, Unreachable } from "../failures.js";
+import { CheckError, problemOf } from "../../errors.js";
+import { SignInError, SignInLatch, tlsFault, Unreachable } from "../failures.js";
 import { type Call, NameNode, type WebHdfsSettings } from "./name-node.js";
 
 /** `exception` is the simple name of the Java exception that the NameNode answered with. */
-export type Reply = { body: unknown } | { exception: string; message: string };
+type Reply = { body: unknown } | { exception: string; message: string };
 
 const Refusal = z.object({ RemoteException: z.object({ exception: z.string(), message: z.string().nullable() }) });
-/** A standby that is shown a token says so only inside a SecurityException. */
+/** Searched for in the message too, since a standby that gets a token wraps its answer in a SecurityException. */
 const NOT_ACTIVE = /StandbyException|RetriableException|not supported in state standby/;
 
-/** No NameNode is active, as for some seconds of a failover. */
+/** A NameNode answered that it is a standby. During a failover, all of them do so for some seconds. */
 class NoneActive extends Unreachable {}
 
 /** Sends WebHDFS reads to whichever NameNode is active. Reads are safe to repeat. */
 export class NameNodes {
   private readonly nodes: NameNode[];
-  private readonly signIn = new OneRefusal();
+  private readonly signIn = new SignInLatch();
   private isClosed = false;
   private active = 0;
 
@@ -27,7 +27,8 @@ export class NameNodes {
   }
 
   get(operation: string, path: string, parameters: Record<string, string> = {}): Promise<Reply> {
-    // The wait for a failover starts when one is seen, since a dead NameNode may first use up a whole call's time.
+    // The time allowed for a failover starts at the first standby answer, as a dead NameNode may use up a timeout
+    // first.
     let deadline: number | undefined;
     const shouldRetry = (error: FailedAttemptError): boolean => {
       const { attemptNumber } = error;
@@ -37,23 +38,18 @@ export class NameNodes {
       deadline ??= Date.now() + this.settings.callTimeoutSeconds * 1000;
       return Date.now() < deadline;
     };
-    return pRetry(() => this.signIn.attempt(() => this.askEach({ operation, path, parameters })), {
-      retries: 1000,
-      minTimeout: 200,
-      maxTimeout: 2000,
-      shouldRetry,
-    });
+    const attempt = (): Promise<Reply> => this.signIn.attempt(() => this.askEach({ operation, path, parameters }));
+    return pRetry(attempt, { retries: 1000, minTimeout: 200, maxTimeout: 2000, shouldRetry });
   }
 
-  /** What is wrong with each address that answers neither as the active NameNode nor as a standby. */
+  /** One message for each address that answers neither as the active NameNode nor as a standby. */
   async faults(): Promise<string[]> {
     const faults = this.nodes.map(async (node) => {
       try {
         interpret(node.url.origin, await node.get({ operation: "GETFILESTATUS", path: "/", parameters: {} }));
         return [];
       } catch (error) {
-        if (!(error instanceof CheckError)) throw error;
-        return error instanceof NoneActive ? [] : [error.message];
+        return error instanceof NoneActive ? [] : [problemOf(error).reason];
       }
     });
     return (await Promise.all(faults)).flat();
@@ -94,7 +90,7 @@ function interpret(origin: string, response: Response | NodeJS.ErrnoException): 
     throw new Unreachable(`${name} could not be reached (${cause}). Check hive.webhdfs, and that the NameNode is up.`);
   }
   const { statusCode, body } = response;
-  // A reply that was cut short is left as text.
+  // The client parses JSON itself, so a body that is still a string was cut short or is not JSON.
   if (statusCode === 200 && typeof body === "string")
     throw new Unreachable(`${name} gave a reply that is not whole JSON. Check that hive.webhdfs names a NameNode.`);
   if (statusCode === 200) return { body };

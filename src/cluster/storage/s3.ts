@@ -8,11 +8,11 @@ export class S3 {
 
   constructor(callTimeoutSeconds: number) {
     const { AWS_ENDPOINT_URL, AWS_ENDPOINT_URL_S3, AWS_REGION, AWS_PROFILE } = process.env;
-    // It would tell users to upgrade for the sake of later releases of a client that is bundled.
+    // Silences the SDK's advice to upgrade Node. That concerns later SDK releases, and this one is bundled.
     process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= "true";
     const timeout = callTimeoutSeconds * 1000;
     this.client = new S3Client({
-      // A wrong region is answered with a redirect to the right one.
+      // Any region will do as a default, since S3 redirects to the bucket's real region.
       ...(!AWS_REGION && !AWS_PROFILE && { region: "us-east-1" }),
       followRegionRedirects: true,
       forcePathStyle: Boolean(AWS_ENDPOINT_URL || AWS_ENDPOINT_URL_S3),
@@ -20,7 +20,7 @@ export class S3 {
     });
   }
 
-  /** S3 has no directories, so one exists for as long as any key lies below it. */
+  /** S3 has no directories, so a location counts as existing if any key starts with it. */
   async list(location: string): Promise<DataFile[] | undefined> {
     const [, Bucket, key] = /^\w+:\/\/([^/]*)\/?(.*?)\/*$/s.exec(location) ?? [];
     const Prefix = key ? `${key}/` : "";

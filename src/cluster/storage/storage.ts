@@ -6,11 +6,14 @@ import type { WebHdfsSettings } from "./name-node.js";
 import type { S3 } from "./s3.js";
 import { WebHdfs } from "./webhdfs.js";
 
+const NO_AWS_CREDENTIALS =
+  "The pull request chose a URL, so this runner's AWS credentials are not used. Set `hive-url`.";
+
 const isOnS3 = (location: string): boolean => /^s3[an]?:/.test(location);
 
 /**
- * The files of a location that is on the file system of `home`, which WebHDFS is known to serve. WebHDFS is asked by
- * path alone, so for a location on any other it would answer with other files, or with none.
+ * Lists `location`, but only if it is on the same file system as `home`, which WebHDFS is known to serve. WebHDFS is
+ * asked by path alone, so for another file system it would silently answer with the wrong files, or with none.
  */
 export async function listBeside(
   system: Lister,
@@ -21,23 +24,20 @@ export async function listBeside(
   if (isOnS3(location) || `${location}/`.startsWith(`${home}/`)) return (await system.list(location)) ?? [];
   const served = isOnS3(home) ? (settings["fs.defaultFS"] ?? location) : home;
   const [own, other] = [resolveMount(location, settings), resolveMount(served, settings)];
-  const unknown = (cause: string): CheckError =>
-    new CheckError(
-      "refused",
-      `${cause}, so its size is unknown. Keep it on the file system of ${served}, or waive it.`,
-    );
+  const advice = `Keep it on the file system of ${served}, or waive it.`;
+  const unknown = (cause: string) => new CheckError("refused", `${cause}, so its size is unknown. ${advice}`);
   const [authority, servedAuthority] = [authorityOf(own), authorityOf(other)];
   // A location that names no file system is on the default one.
   if (authority && servedAuthority && authority !== servedAuthority)
     throw unknown(`${location} is on another file system than WebHDFS serves`);
   const files = await system.list(own);
-  // All mounts share one authority, so an empty answer may come from a NameNode that does not hold this one.
+  // All ViewFS mounts share one name, so an empty answer may only mean that another NameNode holds this mount.
   const isInDoubt = own.startsWith("viewfs:") || (pathIn(own) !== pathIn(location) && !files);
   if (isInDoubt && !files?.length) throw unknown(`WebHDFS shows no files in ${location}, which is a mount of ViewFS`);
   return files ?? [];
 }
 
-/** What Hive's tables lie on: HDFS, or S3. */
+/** The storage under Hive's tables: HDFS, which is read through WebHDFS, or S3. */
 export class HadoopStorage implements FileSystem {
   private readonly webHdfs?: WebHdfs;
   private s3?: Promise<S3>;
@@ -48,12 +48,8 @@ export class HadoopStorage implements FileSystem {
 
   async list(location: string): Promise<DataFile[] | undefined> {
     if (!isOnS3(location)) return this.hdfs.list(location);
-    if (this.settings.withoutTicket)
-      throw new CheckError(
-        "config",
-        "The pull request chose a URL, so this runner's AWS credentials are not used. Set `hive-url`.",
-      );
-    // AWS's client is large, and most runs never need it.
+    if (this.settings.withoutTicket) throw new CheckError("config", NO_AWS_CREDENTIALS);
+    // The AWS SDK is large and most runs never need it, so it is loaded on first use.
     this.s3 ??= import("./s3.js").then(({ S3 }) => new S3(this.settings.callTimeoutSeconds));
     return (await this.s3).list(location);
   }

@@ -12,10 +12,10 @@ type Entry = z.infer<typeof Entry>;
 
 const PARALLEL_CALLS = 8;
 const MISSING = "FileNotFoundException";
-/** How servers older than Hadoop 2.8, and some gateways, refuse to list in pages. */
+/** The exceptions with which Hadoop before 2.8, and some gateways, refuse a paged listing. */
 const NO_PAGES = ["IllegalArgumentException", "UnsupportedOperationException", "QueryParamException"];
-/** Some Hadoop releases decode a path twice (HDFS-14423), and so lose it from its first name with `%` or `+`. */
-const LOSABLE = /^([^%+]*\/)([^/]*[%+][^/]*)/;
+/** Matches a path up to its first name with `%` or `+`. Hadoop with HDFS-14423 wrongly reports those as missing. */
+const DECODED_TWICE = /^([^%+]*\/)([^/]*[%+][^/]*)/;
 
 export class WebHdfs implements FileSystem {
   private readonly nameNodes: NameNodes;
@@ -69,7 +69,7 @@ export class WebHdfs implements FileSystem {
   }
 
   private async confirmMissing(path: string): Promise<void> {
-    const [, parent, name] = LOSABLE.exec(path) ?? [];
+    const [, parent, name] = DECODED_TWICE.exec(path) ?? [];
     if (!parent || !(await this.entriesOf(parent))?.some(({ pathSuffix }) => pathSuffix === name)) return;
     if (!(await this.entriesOf(`${parent}${name}/`))) throw lost(parent + name);
   }
@@ -99,25 +99,19 @@ export class WebHdfs implements FileSystem {
   }
 }
 
-/** Hive prints a location as a plain path after the authority, with no URL escapes to undo. */
+/** The path of a location. Hive prints it unescaped, so nothing is decoded here. */
 function pathOf(location: string): string {
   const [, scheme = "hdfs", path = ""] = /^(?:(\w+):(?:\/\/[^/]*)?)?(.*?)\/*$/s.exec(location) ?? [];
-  if (scheme !== "hdfs" && scheme !== "viewfs") {
-    throw new CheckError(
-      "refused",
-      `${location} is on neither HDFS nor S3, and writegate cannot measure ${scheme}: files.`,
-    );
-  }
-  return path;
+  if (scheme === "hdfs" || scheme === "viewfs") return path;
+  const cause = `${location} is on neither HDFS nor S3`;
+  throw new CheckError("refused", `${cause}, and writegate cannot measure ${scheme}: files.`);
 }
 
 function lost(directory: string): CheckError {
-  if (!LOSABLE.test(directory)) return unlistable(directory, "its parent lists it, but it was not found.");
+  if (!DECODED_TWICE.test(directory)) return unlistable(directory, "its parent lists it, but it was not found.");
   const cause = "its parent lists it, but the server loses names that hold % or + (HDFS-14423)";
-  return new CheckError(
-    "connection",
-    `WebHDFS could not list ${directory}: ${cause}. Have it patched, or waive the job.`,
-  );
+  const advice = "Have it patched, or waive the job.";
+  return new CheckError("connection", `WebHDFS could not list ${directory}: ${cause}. ${advice}`);
 }
 
 function unlistable(directory: string, cause: string): CheckError {

@@ -6,7 +6,7 @@ import hive from "hive-driver";
 import type ITransport from "hive-driver/dist/connection/contracts/ITransport.js";
 import { CheckError } from "../../errors.js";
 import type { HiveServer } from "../endpoint.js";
-import { failureAt, hungUp, nameOf } from "../failures.js";
+import { failureAt, hungUp, serverName } from "../failures.js";
 import { renewHeaders } from "../sign-in/http-headers.js";
 import { signInBySasl } from "../sign-in/sasl.js";
 import { trustedBy } from "../sign-in/trust.js";
@@ -18,8 +18,8 @@ type Transport = ITransport.default;
 const { TCLIService, TCLIService_types } = hive.thrift;
 
 /**
- * A Thrift connection whose calls always settle. Bare, hive-driver leaves a call pending when its socket dies, and
- * Node then exits with code 0; and it waits for ever on a silent server.
+ * A Thrift connection whose calls always end. On its own, hive-driver waits for ever on a silent server, and leaves a
+ * call pending when the socket dies, so that Node exits with code 0.
  */
 export class Connection {
   private readonly client = new hive.HiveClient(TCLIService, TCLIService_types);
@@ -40,7 +40,7 @@ export class Connection {
     this.watch(this.client);
   }
 
-  /** The first call connects and signs in. */
+  /** Makes one Thrift call. The first call also connects and signs in. */
   call<Response>(send: (driver: Driver) => Promise<Response>): Promise<Response> {
     return this.settle(async () => {
       if (!this.isConnected) await this.connect();
@@ -53,7 +53,7 @@ export class Connection {
     });
   }
 
-  /** Any call that is waiting, or comes later, fails with `failure`. */
+  /** Closes the connection. Every call that is waiting, or that comes later, fails with `failure`. */
   close(failure = hungUp(this.endpoint, this.hasAnswered)): void {
     this.failure ??= failure;
     for (const abandon of this.pending) abandon(this.failure);
@@ -63,15 +63,12 @@ export class Connection {
 
   private async connect(): Promise<unknown> {
     const { host, port, tls, httpPath } = this.endpoint;
-    // The driver checks no certificate unless told to.
+    // hive-driver does not verify the server's certificate unless it is told to.
     const trust = { rejectUnauthorized: true, ca: tls ? await trustedBy(this.server.options) : undefined };
     if (this.failure) throw this.failure;
     if (this.endpoint.transport === "http") {
-      const options = {
-        path: httpPath,
-        https: tls,
-        nodeOptions: { ...trust, agent: this.agent, headers: this.headers },
-      };
+      const nodeOptions = { ...trust, agent: this.agent, headers: this.headers };
+      const options = { path: httpPath, https: tls, nodeOptions };
       const signIn = { authenticate: async (transport: Transport): Promise<Transport> => transport };
       return this.client.connect({ host, port, options }, new hive.connections.HttpConnection(), signIn);
     }
@@ -80,7 +77,7 @@ export class Connection {
     return this.client.connect({ host, port, options }, new hive.connections.TcpConnection(), signIn);
   }
 
-  /** This is the only moment at which the driver lets us hold its socket. */
+  /** hive-driver exposes its socket only to this callback, so the socket is also stored and watched here. */
   private async signIn(transport: Transport): Promise<Transport> {
     const usesSasl = this.endpoint.signIn.kind !== "none";
     if (usesSasl) transport.connect();
@@ -88,7 +85,7 @@ export class Connection {
     const socket: Socket = transport.getTransport().setNoDelay(true);
     this.socket = socket;
     this.watch(socket);
-    // Nothing is sent before the certificate has been checked.
+    // With TLS, waiting for `secureConnect` means that no password is sent before the certificate is verified.
     await once(socket, this.endpoint.tls ? "secureConnect" : "connect");
     if (usesSasl) await signInBySasl(socket, this.endpoint, this.server);
     return transport;
@@ -96,7 +93,7 @@ export class Connection {
 
   private watch(source: NodeJS.EventEmitter): void {
     source.on("error", (error: unknown) => this.close(failureAt(this.endpoint, error, this.hasAnswered)));
-    // A refusal comes just before the server hangs up, and has to be read first.
+    // A server that refuses a sign-in hangs up right after. The close is deferred so that the refusal is read first.
     source.on("close", () => setImmediate(() => this.close()));
   }
 
@@ -128,6 +125,6 @@ export class Connection {
       ? "Check the server's load, or raise hive.callTimeout."
       : "Check the URL's port and its transportMode, auth and ssl options, or raise hive.callTimeout.";
     const silence = `did not answer within ${this.server.callTimeoutSeconds} s`;
-    return new CheckError("timeout", `${nameOf(this.endpoint)} ${silence}. ${hint}`);
+    return new CheckError("timeout", `${serverName(this.endpoint)} ${silence}. ${hint}`);
   }
 }

@@ -1,18 +1,19 @@
 import { CheckError } from "../../errors.js";
+import { quoted } from "../../words.js";
 import { DeniedError, StatementError } from "../session.js";
 import { summarise } from "./replies.js";
 
 const SETTING = /Cannot modify (\S+) at runtime\. It is (not in list|in the list)/;
 const LOST = /Invalid (?:Session|Operation)Handle/;
 const OUTAGE = /\b(?:TTransport|Connect|Standby|SafeMode|SocketTimeout)Exception\b|Could not connect to meta store/;
-/** Spark compiles a statement only once it runs. */
+/** Spark reports compile errors only after a statement has started, so they are recognised by their class. */
 const SPARK_COMPILES = /org\.apache\.spark\.sql\.[\w.]*(?:Analysis|Parse)Exception/;
 const NO_MANAGER = /\[Error 10265\]/;
 const RIGHTS = /HiveAccessControlException|AuthorizationException|Permission denied:/;
 const NEED = /\[([A-Z ,_]+)\] on Object \[type=\w+, name=([^,\]]+)/g;
 const WORDS: Record<string, string> = { "OBJECT OWNERSHIP": "ownership", "ADMIN PRIVILEGE": "the admin role" };
 
-/** Hive's no, as an error. A missing right or an outage is told apart from a fault of the SQL. */
+/** Turns the server's error message into an error that tells a missing right or an outage from a fault in the SQL. */
 export function refusalOf(phase: StatementError["phase"], reply?: string): CheckError {
   const message = reply || "Hive gave no reason";
   if (LOST.test(message))
@@ -44,5 +45,5 @@ export const WHITELIST = "hive.security.authorization.sqlstd.confwhitelist";
 
 export function whitelistAdvice(keys: string[]): string {
   const entries = keys.map((key) => key.replaceAll(".", "\\.").replace("*", ".*")).join("|");
-  return `Have \`${entries}\` added to ${WHITELIST}.append on HiveServer2.`;
+  return `Have ${quoted(entries)} added to ${WHITELIST}.append on HiveServer2.`;
 }

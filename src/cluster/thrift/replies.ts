@@ -4,7 +4,7 @@ import type { Cell } from "../session.js";
 
 type ThriftColumn = { values: unknown[]; nulls: Buffer };
 
-/** SUCCESS_STATUS, or SUCCESS_WITH_INFO_STATUS. */
+/** Thrift's status codes 0 and 1 are SUCCESS_STATUS and SUCCESS_WITH_INFO_STATUS. */
 export const succeeded = ({ statusCode }: Status): boolean => statusCode === 0 || statusCode === 1;
 
 export const SERIALIZED_ROWS = "hive.server2.thrift.resultset.serialize.in.tasks";
@@ -14,7 +14,7 @@ export function serializedRows(): CheckError {
   return new CheckError("config", `HiveServer2 sends rows in a form that writegate does not read. ${advice}`);
 }
 
-/** By position and as text: the driver's own decoding rounds big numbers, and mixes up columns of one name. */
+/** Decodes rows as text, by position. hive-driver's own decoding rounds big numbers and merges same-named columns. */
 export function decodeRows(results: RowSet | undefined): Cell[][] {
   if (results?.binaryColumns?.length) throw serializedRows();
   const columns = (results?.columns ?? []).map((union) => Object.values(union).find(Boolean) as ThriftColumn);
@@ -31,12 +31,12 @@ function textOf(value: unknown): string {
 
 export function tasksByVertex(progress: ProgressUpdateResponse | undefined): Record<string, number> {
   const total = progress?.headerNames?.indexOf("TOTAL") ?? -1;
-  // Names are padded with dots, and a vertex that has no splits yet reports -1 tasks.
+  // Hive pads vertex names with dots, and reports -1 tasks for a vertex whose splits are not known yet.
   const counts = (progress?.rows ?? []).map((row) => [row[0]?.replace(/[. ]+$/, ""), Number(row[total])] as const);
   return Object.fromEntries(counts.filter(([, count]) => count >= 0));
 }
 
-/** One sentence from Hive's error. A failed task buries its cause at the end of a stack trace. */
+/** Cuts Hive's error down to one sentence. For a failed task, that is the last "Caused by" of its stack trace. */
 export function summarise(message: string): string {
   const cause = [...message.matchAll(/^Caused by: (.*(?:ParseException: ?\n.*)|.*)$/gm)].at(-1)?.[1]?.replace("\n", "");
   // Spark starts the text of a syntax error on the second line.

@@ -14,7 +14,7 @@ const UNFINISHED: unknown[] = ["INITIALIZED", "PENDING", "RUNNING"].map((state) 
 const ROWS_PER_FETCH = 10_000;
 const GRACE_MS = 2000;
 const LAST_TRY_SECONDS = 3;
-/** Shown with NODE_DEBUG=writegate. */
+/** Logs each statement and its duration when NODE_DEBUG=writegate is set. */
 const debug = debuglog("writegate");
 
 export class ThriftSession implements SqlSession {
@@ -31,7 +31,7 @@ export class ThriftSession implements SqlSession {
     signal?.addEventListener("abort", this.giveUpSoon);
   }
 
-  /** A server can hold a call for longer than a cancelled run has left. */
+  /** Cuts the connection soon after an abort, since a server may block a call for longer than the run has left. */
   private readonly giveUpSoon = (): void => {
     this.cutOff = setTimeout(() => this.connection.close(this.signal?.reason), GRACE_MS);
   };
@@ -45,8 +45,8 @@ export class ThriftSession implements SqlSession {
 
   private async execute(statement: string): Promise<QueryResult> {
     this.signal?.throwIfAborted();
-    // The server's own limit stops a statement whose client has been killed.
-    // The driver's types ask for a Buffer, and its code takes only a number.
+    // The server gets a timeout too, so that the statement stops even if this process is killed. The cast is needed
+    // because hive-driver's types ask for a Buffer where its code takes a number.
     const queryTimeout = (Math.ceil(this.server.statementTimeoutSeconds) + 60) as unknown as Buffer;
     const request = { sessionHandle: this.sessionHandle, statement, runAsync: true, queryTimeout };
     const { status, operationHandle } = await this.connection.call((driver) => driver.executeStatement(request));
@@ -57,7 +57,7 @@ export class ThriftSession implements SqlSession {
       tasks = finished.tasks;
       return { rows: finished.hasRows ? await this.fetch(operationHandle) : [], tasks };
     } finally {
-      // This also cancels a statement that is still running.
+      // Closing the operation also cancels its statement, if that is still running.
       await this.connection.call((driver) => {
         this.isCancelling = !tasks;
         return driver.closeOperation({ operationHandle });
@@ -66,7 +66,7 @@ export class ThriftSession implements SqlSession {
     }
   }
 
-  /** A session outlives a dead connection on some servers, and its statement with it, so a new one is tried. */
+  /** If the connection is dead, closes the session over a new one, since some servers keep its statement running. */
   async close(): Promise<void> {
     const closeOver = async (connection: Connection): Promise<boolean> => {
       const closing = connection.call((driver) => driver.closeSession({ sessionHandle: this.sessionHandle }));
@@ -75,7 +75,8 @@ export class ThriftSession implements SqlSession {
       return status === "fulfilled";
     };
     const briefly = { ...this.server, callTimeoutSeconds: Math.min(this.server.callTimeoutSeconds, LAST_TRY_SECONDS) };
-    // Closing the session stops Tez's master, and a cancellation that waits for that master can then hang the server.
+    // No second try while a cancellation is pending: that waits for Tez's application master, which closing the session
+    // stops, and the server can then hang.
     if (!(await closeOver(this.connection)) && !this.isCancelling)
       await closeOver(new Connection(this.connection.endpoint, briefly));
     this.signal?.removeEventListener("abort", this.giveUpSoon);
@@ -91,24 +92,24 @@ export class ThriftSession implements SqlSession {
         driver.getOperationStatus({ operationHandle, getProgressUpdate: true }),
       );
       Object.assign(tasks, tasksByVertex(reply.progressUpdateResponse));
-      // A server that compiles in the background did not yet know of rows when it made the handle.
+      // With asynchronous compilation the handle is made too early to know of a result set, so the reply is asked too.
       const hasRows = operationHandle.hasResultSet || Boolean(reply.hasResultSet);
       if (reply.operationState === TOperationState.FINISHED_STATE) return { tasks, hasRows };
       if (!UNFINISHED.includes(reply.operationState)) {
         throw refusalOf("run", reply.errorMessage ?? reply.status.errorMessage);
       }
-      // DDL is left to finish: cut short, it can create a table after the clean-up has looked for it.
+      // A statement gets a short grace before it is cancelled: cancelled DDL can create its table after the clean-up.
       if (Date.now() > started + GRACE_MS) this.signal?.throwIfAborted();
       if (Date.now() > started + statementTimeoutSeconds * 1000) {
         const hint = "Check the queue, or raise hive.statementTimeout.";
         throw new CheckError("timeout", `A statement was cancelled after ${statementTimeoutSeconds} s. ${hint}`);
       }
-      // The server usually holds each poll for a while, but it can be set not to.
+      // The server normally blocks each poll for a while. This pause avoids a busy loop where it is set not to.
       await sleep(50);
     }
   }
 
-  /** `hasMoreRows` is always false, so only an empty batch marks the end. */
+  /** Fetches until a batch is empty, because HiveServer2 always reports `hasMoreRows` as false. */
   private async fetch(operationHandle: OperationHandle): Promise<Cell[][]> {
     const maxRows = Number(this.server.options.fetchSize ?? ROWS_PER_FETCH);
     const batches: Cell[][][] = [];

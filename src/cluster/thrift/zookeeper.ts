@@ -9,7 +9,7 @@ import { within } from "../waiting.js";
 
 type Registered = { address: Address; published: UrlOptions };
 
-/** The servers that are registered under the namespace. */
+/** The HiveServer2 instances that are registered in ZooKeeper under the URL's namespace. */
 export async function discover(ensemble: Address[], options: UrlOptions, seconds: number): Promise<Registered[]> {
   const hosts = ensemble.map(({ host, port }) => `${host}:${port}`).join(",");
   const { zooKeeperNamespace: namespace = "hiveserver2", transportMode } = options;
@@ -19,7 +19,7 @@ export async function discover(ensemble: Address[], options: UrlOptions, seconds
     const names = await promisify<string, string[]>(client.getChildren.bind(client))(root);
     const servers = names.filter((name) => name.startsWith("serverUri="));
     const dataOf = promisify<string, Buffer | undefined>(client.getData.bind(client));
-    // A server may leave between the two calls.
+    // A server may deregister between the listing and this read, so failed reads are skipped.
     const records = await Promise.allSettled(servers.map((name) => dataOf(`${root}/${name}`)));
     return records.flatMap(
       (record) => (record.status === "fulfilled" && registered(String(record.value), transportMode)) || [],
@@ -37,12 +37,15 @@ export async function discover(ensemble: Address[], options: UrlOptions, seconds
     throw new CheckError("connection", `ZooKeeper at ${hosts} could not list ${root} (${error}). ${advice}`);
   } finally {
     client.close();
-    // Closing only asks the server to hang up, so a silent one would keep the process alive.
+    // `close` only asks ZooKeeper to hang up. If it never answers, the open socket would keep the process alive.
     (client as { connectionManager?: { socket?: Socket } }).connectionManager?.socket?.destroy();
   }
 }
 
-/** A server publishes its settings or, if it is old or told not to, only `host:port`. It may have a port for each transport. */
+/**
+ * Parses a server's record in ZooKeeper, which holds either its settings or only `host:port`. If the server has a port
+ * for each transport, `wanted` chooses between them.
+ */
 export function registered(record: string, wanted?: string): Registered | undefined {
   const settings = pairsOf(record.replaceAll("hive.server2.", ""));
   const transportMode = settings["transport.mode"]?.toLowerCase();

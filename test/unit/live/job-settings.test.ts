@@ -1,10 +1,10 @@
 import { expect, test } from "@jest/globals";
-import { JobSettings } from "../../../src/backends/live/statements/job-settings.js";
+import { SettingsTracker } from "../../../src/backends/live/statements/job-settings.js";
 import { sparkDialect } from "../../../src/backends/spark/dialect.js";
 
 /** The cores of one write in each of `calls` sessions on Spark, and the settings that could decide its files unseen. */
 function launched(pairs, { calls = 1, server = {} } = {}) {
-  const settings = new JobSettings(
+  const settings = new SettingsTracker(
     pairs.map((pair) => `spark.${pair}`.split("=")),
     calls,
   );

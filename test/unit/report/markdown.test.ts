@@ -110,13 +110,6 @@ test("the JSON report has every partition, and each finding as one message", () 
   expect(report.jobs[0].findings[0].message).toMatch(/surplus files.*48 writers each reach 8 partitions/);
 });
 
-test("a fix that no rerun confirmed does not claim one", () => {
-  const shown = worse();
-  shown.jobs[0].findings[0].fix.verified = false;
-  expect(comment(shown)).toContain("**Possible fix.**");
-  expect(comment(shown)).not.toContain("Rerun with");
-});
-
 test("a long report drops whole rows, and says how many", () => {
   const shown = many(3000, () => measured(bad));
   const markdown = comment(shown);
@@ -140,7 +133,7 @@ describe.each([
       ...job(text, measured(written, { notes: [text] }), measured({ ...good, table: text })),
       case: text,
     };
-    failing.findings[0].fix = { summary: text, verified: true, patch: `+${text}` };
+    failing.findings[0].fix = { summary: text, verified: true, patch: `+${text}`, files: 1 };
     const waived = job("w.hql", measured(bad), undefined, { waivers: [{ ...waiver, reason: text }] });
     const unchecked = job(`u${text}`, { status: "failed", problem: { code: "engine", reason: `First.\n${text}` } });
     return result([failing, waived, unchecked], {

@@ -1,5 +1,5 @@
 import { expect, test } from "@jest/globals";
-import { settled } from "../../../src/rules/appends.js";
+import { withCompaction } from "../../../src/rules/appends.js";
 import { MiB, output, partition } from "../../support/results.js";
 
 const appending = (maintenance, rest = {}) => output([partition("", 2, MiB)], { appends: true, maintenance, ...rest });
@@ -11,25 +11,25 @@ test.each([
   ["it runs once", appending({ by: "x", runs: 4 }), 1],
   ["it overwrites", appending({ by: "x", runs: 4 }, { appends: false }), 20],
 ])("an output stays as it was measured if %s", (_, written, runs) => {
-  expect(settled(written, runs)).toBe(written);
+  expect(withCompaction(written, runs)).toBe(written);
 });
 
 test("the figure lies half-way between two tidyings, and the range spans them", () => {
-  const after = settled(appending({ by: "the compactor", runs: 4 }), 20);
-  expect(after).toMatchObject({ appends: false, tidiedBy: "the compactor" });
+  const after = withCompaction(appending({ by: "the compactor", runs: 4 }), 20);
+  expect(after).toMatchObject({ appends: false, compactedBy: "the compactor" });
   expect(inMiB(after.partitions)).toEqual([18, 18, 1, 1, 1, 1]);
   expect(counts(after)).toEqual([6, 2, 10]);
 });
 
 test("a tidying that waits for files is reached sooner by a job that writes more", () => {
-  expect(counts(settled(appending({ by: "x", files: 12, fileBytes: 128 * MiB }), 20))).toEqual([7, 1, 13]);
+  expect(counts(withCompaction(appending({ by: "x", files: 12, fileBytes: 128 * MiB }), 20))).toEqual([7, 1, 13]);
 });
 
 test("too few runs to start a tidying leave all their files", () => {
-  expect(counts(settled(appending({ by: "x", runs: 10 }), 9))).toEqual([18, 18, 18]);
+  expect(counts(withCompaction(appending({ by: "x", runs: 10 }), 9))).toEqual([18, 18, 18]);
 });
 
 test("joined files are cut at the size aimed at, and pay a file's fixed bytes once", () => {
-  const after = settled(appending({ by: "x", runs: 1, fileBytes: 10 * MiB, fixedBytes: MiB / 2 }), 20);
+  const after = withCompaction(appending({ by: "x", runs: 1, fileBytes: 10 * MiB, fixedBytes: MiB / 2 }), 20);
   expect(inMiB(after.partitions)).toEqual([10.5, 10.5]);
 });

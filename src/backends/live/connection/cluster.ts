@@ -15,7 +15,7 @@ export type Cluster = {
   production: Production;
 };
 
-/** Nothing is sent until a session is opened. `signal` must abort with a CheckError. */
+/** Only builds the parts: nothing is sent until a session is opened. `signal` must abort with a CheckError. */
 export function clusterOf(
   settings: ClusterSettings,
   allow: Allowances,

@@ -16,13 +16,13 @@ export class Production implements Lister {
     private readonly scratch: Scratch,
   ) {}
 
-  /** Asked once, so that base and head see the same. */
+  /** Each table is described once and then remembered, so that the base and the head see the same definition. */
   async describe(session: Session, table: TableName): Promise<TableInfo | undefined> {
     if (!this.tables.has(table)) this.tables.set(table, await describeTable(session, table));
     return this.tables.get(table);
   }
 
-  /** It fails where the files cannot be seen, rather than find none. */
+  /** Throws for a location on a file system that WebHDFS does not serve, which would otherwise look empty. */
   list(location: string): Promise<DataFile[] | undefined> {
     const { server, scratch } = this;
     return server.dialect.ownFileSystem || scratch.tableAt(location)
@@ -31,10 +31,8 @@ export class Production implements Lister {
   }
 
   filesAt(paths: { location: string }[]): Promise<DataFile[]> {
-    return filesIn(
-      this,
-      paths.map(({ location }) => location),
-    );
+    const locations = paths.map(({ location }) => location);
+    return filesIn(this, locations);
   }
 
   async mayHaveFiles(location: string): Promise<boolean> {

@@ -1,6 +1,6 @@
 import type { ClusterSettings } from "../../../cluster/access.js";
 import type { HiveServer } from "../../../cluster/endpoint.js";
-import { OneRefusal } from "../../../cluster/failures.js";
+import { SignInLatch } from "../../../cluster/failures.js";
 import type { SqlSession } from "../../../cluster/session.js";
 import { trustedBy } from "../../../cluster/sign-in/trust.js";
 import { HadoopStorage } from "../../../cluster/storage/storage.js";
@@ -15,16 +15,16 @@ import type { Deadline } from "./deadline.js";
 /** Finds out which engine a new session is on. */
 export type DetectDialect = (session: SqlSession) => Promise<Dialect>;
 
-/** The SQL server and the storage behind it. Its sessions have no guard, so only `GuardedSessions` opens them. */
+/** The SQL server and its storage. Sessions from `open` have no guard, so all other code uses `GuardedSessions`. */
 export class Server {
-  /** For a clean-up, which goes on after the deadline. All else uses `files`. */
+  /** Ignores the deadline, as a clean-up must. Trials list through `files`, which stops at the deadline. */
   fileSystem: FileSystem;
   readonly files: Lister = { list: (location) => unlessAborted(this.fileSystem.list(location), this.deadline.signal) };
-  /** As the first session had them, before any job's. Undefined until `settings` has been called. */
+  /** The server's settings, before any job has changed them. Undefined until `settings` has been called. */
   knownSettings?: Settings;
   private knownDialect?: Dialect;
   private readonly address: HiveServer;
-  private readonly signIn = new OneRefusal();
+  private readonly signIn = new SignInLatch();
 
   constructor(
     access: ClusterSettings,

@@ -23,13 +23,13 @@ export class GuardedSessions {
     return new Guard(session, this.scratch, this.options.allow);
   }
 
-  /** A fresh session in the scratch database, where a name that nothing rewrote can do no harm. */
+  /** Does `work` in a new session that uses the scratch database, so an unqualified name cannot reach production. */
   async inScratch<Result>(work: (session: Session) => Promise<Result>, cancellable = true): Promise<Result> {
     const session = await this.open(cancellable);
     try {
       if (this.scratch.roots.length === 0) {
         await this.findScratch(session);
-        // A WebHDFS that is down should be found out before anything is run.
+        // This listing is only a probe: if WebHDFS is down, the check fails now and not after a long trial.
         await this.server.files.list(`${this.scratch.roots[0]}/wg_${this.scratch.runId}`);
       }
       await this.enterScratch(session);
@@ -51,7 +51,7 @@ export class GuardedSessions {
     if (queue) for (const key of session.dialect.queueSettings) await set(session, key, queue);
   }
 
-  /** A twin of a table in another catalogue has to lie in that catalogue's own scratch database. */
+  /** Makes sure that a catalogue has a scratch database, since a twin must be in the same catalogue as its original. */
   async enterCatalogue(session: Session, catalogue: string): Promise<void> {
     if (this.catalogues.has(catalogue)) return;
     const roots = await ensureScratchDatabase(session, `${catalogue}.${this.scratch.database}`, {});

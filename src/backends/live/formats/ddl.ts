@@ -1,5 +1,5 @@
-// The pieces of a twin's DDL. It is written out from the allow-lists, because LIKE and SHOW CREATE TABLE both carry
-// over properties that point at the original's files.
+// The pieces of a twin's CREATE TABLE. The statement is built from allowed properties only, because LIKE and SHOW
+// CREATE TABLE both copy properties that point at the original table's files.
 
 import type { Allowances, TableName } from "../../../model/statement.js";
 import type { Column, TableInfo } from "../../../model/table.js";
@@ -9,12 +9,12 @@ import type { Session } from "../dialect.js";
 
 export type Properties = Record<string, string>;
 
-/** External wherever that is possible, since some servers would make a managed table transactional. */
+/** Starts a CREATE TABLE. It says EXTERNAL where possible, since some servers make managed tables transactional. */
 export const createPlainTable = ({ dialect }: Pick<Session, "dialect">, name: TableName): string =>
   `CREATE ${dialect.externalNeedsLocation ? "" : "EXTERNAL "}TABLE ${quoteTable(name)}`;
 
 export function columnList(columns: Column[]): string {
-  // DESCRIBE leaves the names of a struct's fields unquoted.
+  // DESCRIBE shows a struct's field names without quotes, so they are quoted here in case one is a keyword.
   const typeOf = (type: string): string => type.replace(/(?<=[<,])[^<>,:()]+(?=:)/g, quoteIdentifier);
   return columns.map(({ name, type }) => `${quoteIdentifier(name)} ${typeOf(type)}`).join(", ");
 }

@@ -1,33 +1,24 @@
-// Tables whose directories cannot be taken for their data. Each is refused, unless its engine has a format for it.
+// Refuses tables whose data is not simply the files in their directory, unless the engine has a `Format` for them.
 
 import { CheckError } from "../../../errors.js";
 import type { TableInfo } from "../../../model/table.js";
 
 const TABLE_FORMATS = { Iceberg: /iceberg/i, Delta: /\bdelta\b/i, Hudi: /hudi|hoodie/i, Paimon: /paimon/i };
 
-/** Throws if the metastore shows a table format or a storage handler. `explain` words the refusal of a measurable format. */
-export function refuseForeignStorage(
-  table: TableInfo,
-  explain: (format: string) => [cause: string, advice: string],
-): void {
-  const { properties, inputFormat } = table;
-  const signs = [
-    properties.table_type,
-    properties["spark.sql.sources.provider"],
-    properties.storage_handler,
-    inputFormat,
-  ];
+/**
+ * Throws if the table has a table format or a storage handler. For a format that writegate can measure in other
+ * circumstances, `explain` gives the cause and the advice to show.
+ */
+export function refuseForeignStorage(table: TableInfo, explain: (format: string) => [string, string]): void {
+  const { table_type: type, "spark.sql.sources.provider": provider, storage_handler: handler } = table.properties;
+  const signs = [type, provider, handler, table.inputFormat];
   const [format] = Object.entries(TABLE_FORMATS).find(([, sign]) => signs.some((text) => sign.test(text ?? ""))) ?? [];
   if (format === "Paimon") refuseTable(table, `is stored through ${format}, which writegate cannot measure.`);
   if (format) refuseTable(table, ...explain(format));
-  if (properties.storage_handler)
-    refuseTable(
-      table,
-      `has a storage handler, ${properties.storage_handler}, which can write outside the scratch database.`,
-    );
+  if (handler) refuseTable(table, `has a storage handler, ${handler}, which can write outside the scratch database.`);
 }
 
-/** Whether its rows are elsewhere than in its directories, as those of an HBase table or a list of links are. */
+/** Whether the table's rows lie outside its directory, as those of an HBase table or a symlink table do. */
 export function keepsRowsElsewhere({ properties: { storage_handler: handler }, inputFormat }: TableInfo): boolean {
   return /Symlink/.test(inputFormat) || (!!handler && !TABLE_FORMATS.Iceberg.test(handler));
 }

@@ -7,7 +7,7 @@ import { inAnyPartition, specOf, valuesInPath } from "../../../sql/partitions.js
 import { quoteTable } from "../../../sql/quote.js";
 import type { Session, TableAccess } from "../dialect.js";
 
-/** A file this small may be no more than its format's header. */
+/** A file of up to this size may hold only its format's header and no rows. */
 const HEADER_BYTES = 4096;
 
 export async function liveFilesOf(twin: TableInfo, access: TableAccess): Promise<DataFile[]> {
@@ -32,15 +32,13 @@ export function notAmong(files: DataFile[], others: DataFile[]): DataFile[] {
   return files.filter((file) => !known.has(identity(file)));
 }
 
-/** MapReduce and Spark write a file even for no rows, and that must not count as a measurement. */
-export async function holdsNoRows(
-  twin: TableInfo,
-  files: DataFile[],
-  session: Session,
-  canAsk: boolean,
-): Promise<boolean> {
+/**
+ * Whether newly written files hold no rows. MapReduce and Spark write a header-only file for an empty result, which
+ * must not count as a measurement. Without a `session` to query the twin, only files of 0 bytes count as empty.
+ */
+export async function holdsNoRows(twin: TableInfo, files: DataFile[], session: Session | undefined): Promise<boolean> {
   if (files.every(({ bytes }) => bytes === 0)) return true;
-  if (!canAsk || files.some(({ bytes }) => bytes > HEADER_BYTES)) return false;
+  if (!session || files.some(({ bytes }) => bytes > HEADER_BYTES)) return false;
   return !(await holdsRows(twin, session));
 }
 

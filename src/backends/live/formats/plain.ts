@@ -3,10 +3,10 @@ import { quoteString, quoteTable } from "../../../sql/quote.js";
 import type { Format, TwinRequest } from "../dialect.js";
 import { allowedOptions, allowedProperties, bucketClause, columnList, createPlainTable, propertyList } from "./ddl.js";
 
-/** A table with a serde, on either engine: every visible file in its directory is live. */
+/** An ordinary Hive table with a SerDe, on either engine. Every visible file in its directory is live. */
 export const plain: Format = {
   name: "plain",
-  definition: async (of, order) => [hiveDefinition(createPlainTable(order.session, order.name), of, order)],
+  definition: async (of, request) => [hiveDefinition(createPlainTable(request.session, request.name), of, request)],
   liveFiles: (table, { files }) => files.list(table.location),
   drop: ({ name }) => [`DROP TABLE IF EXISTS ${quoteTable(name)} PURGE`],
   maintenance: () => ({ lacking: "Only an `INSERT OVERWRITE` of the partition would." }),

@@ -4,16 +4,16 @@ import type { Program } from "../../../model/script.js";
 import type { TableName } from "../../../model/statement.js";
 import type { Variant } from "../../../model/variant.js";
 import type { Method, MethodOptions } from "./method.js";
-/** The part of an engine that runs trials. Its dialect is apart, so that commands which only connect do not load this. */
+/** The part of an engine that runs trials. It is apart from `Dialect` so that `audit` and `sweep` do not load it. */
 export type Backend = {
-  /** A new method for one trial of these programs. */
+  /** Creates the method that decides, for one trial of these programs, how each write is run and projected. */
   methodFor(programs: Program[], variant: Variant, options: MethodOptions): Promise<TrialMethod>;
-  /** Whether a whole run that ended in this error may go through on a sample. */
+  /** Whether a run on the whole input that failed with this error might succeed on a sample. */
   sampleMayHelp(error: unknown): boolean;
   proposeFixes(subject: FixSubject): Candidate[];
-  /** Scratch tables that its trials share, and that go when the check ends. */
+  /** The scratch tables, such as miniatures, that several trials use. They are dropped when the check ends. */
   sharedTables(): TableName[];
 };
 
 /** `scanned` is the bytes of production's tables that the job has read so far. */
-export type TrialMethod = Method & { readonly scanned: number; summary(): Summary };
+type TrialMethod = Method & { readonly scanned: number; summary(): Summary };

@@ -4,11 +4,11 @@ import { number } from "../../../words.js";
 import type { Execution } from "./method.js";
 
 const MOST_FILES = 20_000;
-/** Stops a trial at a budget. Each caller that it passes adds what it knows of the files that production would write. */
+/** Stops a trial that would be too large. As it passes up, callers fill in a lower bound on production's files. */
 export class PastBudget extends CheckError {
-  /** The least that the stopped statement writes to its one target, if that was counted. */
+  /** A lower bound on the files of the stopped statement, if it has one target and its files were counted. */
   atLeast?: PartitionFiles[];
-  /** The least that the whole job leaves. */
+  /** A lower bound on the files that the whole job leaves. */
   outputs: MeasuredOutput[] = [];
   summary?: Summary;
 
@@ -27,10 +27,10 @@ export class TooManyFiles extends PastBudget {
 
 export class TooManyKeys extends PastBudget {}
 
-/** Finds the least that a statement would write, without writing that many files. */
+/** Counts a lower bound on a statement's files with a query, without writing those files. */
 export type Count = () => Promise<PartitionFiles[] | undefined>;
 
-/** Keeps a trial from causing the harm that it looks for. */
+/** Limits the files that one trial writes, so that a check does not itself flood the cluster with small files. */
 export class FileBudget {
   private spent = 0;
 

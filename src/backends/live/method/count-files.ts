@@ -10,31 +10,29 @@ import { unquoteIdentifier, unquoteString } from "../../../sql/quote.js";
 import { describeTable } from "../catalogue.js";
 import type { WriteStep } from "./method.js";
 
-/** A part of the files is a lower bound too, and these are plenty to break any rule. */
+/** Counting stops at this many files. The result is still a lower bound, and is enough to break any rule. */
 export const MOST_COUNTED = 200_000;
 
-/** A statement with one target, taken apart. Its query is `before` and `after` together. */
+/** An INSERT or CTAS with one target, split around the target. `before` + `after` is its query alone. */
 export type SplitInsert = {
-  /** What precedes the INSERT, such as a WITH. For a CTAS, nothing. */
+  /** The text before the INSERT, such as a WITH clause. Empty for a CTAS. */
   before: string;
   after: string;
-  /** For a CTAS: all up to its query. */
+  /** For a CTAS: the text before its query. */
   create?: string;
-  /** For an insert into a table. */
+  /** For an insert into a table: the twin that it writes. */
   twin?: TableInfo;
-  /** For an insert into a table: what the query's columns fill, in order. */
+  /** For an insert into a table: the columns that the query's columns fill, in order. Absent with BY NAME. */
   columns?: Column[];
-  /** The partition columns that are given a value. */
+  /** The static partition columns, with the values that the PARTITION clause gives them. */
   fixed: Record<string, string>;
 };
 
 const QUERY_START = /^(?:SELECT|VALUES|WITH|FROM|MAP|REDUCE)$/i;
 
-/** Undefined for a statement that changes rows or has several targets. */
-export async function splitInsert(
-  { session, statement, targets }: WriteStep,
-  sql: string,
-): Promise<SplitInsert | undefined> {
+/** Undefined for an UPDATE, DELETE or MERGE, and for an insert with several targets. */
+export async function splitInsert(step: WriteStep, sql: string): Promise<SplitInsert | undefined> {
+  const { session, statement, targets } = step;
   const { notes } = analyse(sql, statement.database);
   if (statement.form === "create-table")
     return { before: "", after: sql.slice(notes.queryAt), create: sql.slice(0, notes.queryAt), fixed: {} };
@@ -58,7 +56,7 @@ export async function splitInsert(
   const listed = tokens.slice(listAt, at).flatMap((token) => {
     return open.find(({ name }) => name === unquoteIdentifier(token.text).toLowerCase()) ?? [];
   });
-  // Hive takes dynamic partition columns after those of the list.
+  // In Hive, the query's dynamic partition columns come after the columns of an explicit column list.
   const dynamic = open.filter(
     (column) => !listed.includes(column) && into.partition.some((term) => term.column === column.name),
   );
@@ -72,8 +70,8 @@ function literalValue(literal: string): string {
 }
 
 /**
- * From rows of a partition's files, its bytes, and its value of each of `keys`. `scaleOf` gives production's bytes for
- * each one that was counted.
+ * Reads the result of a counting query. Each row holds a partition's number of files, its bytes, and then its value for
+ * each of `keys`. `scaleOf` gives the factor from the counted bytes to production's.
  */
 export function partitionsCounted(
   rows: Cell[][],

@@ -2,17 +2,18 @@ import type { Allowances, Statement, TableName } from "../../../model/statement.
 import type { TableInfo } from "../../../model/table.js";
 import type { SampleSettings } from "../../../model/variant.js";
 import type { NewFiles, TargetWrite } from "../../../model/writes.js";
+import type { Progress } from "../../../words.js";
 import type { Cluster } from "../connection/cluster.js";
 import type { Session } from "../dialect.js";
 
-/** Stand-ins, such as miniatures, by the name of the real table or twin. */
+/** Tables to read in place of others, such as miniatures, keyed by the name of the table or twin that they replace. */
 export type Substitutes = ReadonlyMap<TableName, TableName>;
 
 export type Target = {
-  /** The production name, or a directory's path. */
+  /** The table's name in production, or the directory's path. */
   name: string;
   twin: TableName;
-  /** For a directory: where in scratch it goes. */
+  /** For INSERT OVERWRITE DIRECTORY: the scratch directory that is written instead. */
   directory?: string;
   replacesAll: boolean;
 };
@@ -28,40 +29,39 @@ export type WriteStep = {
   session: Session;
   statement: Statement;
   targets: Target[];
-  /** Whether a later statement may read what it writes. */
+  /** True if any later statement writes rows, and so might read this statement's output. */
   isReadLater: boolean;
-  /** Whether a later statement does read or change it. */
+  /** True if a later statement names this statement's output, to read it or to change it. */
   isUsedLater: boolean;
   setByJob: string[];
   /** On Spark: the cores that the job's own launch settings give it. */
   cores?: number;
-  /** For a view of its own. */
+  /** Gives a new scratch name, for a table or view that the method itself creates. */
   newName(hint: string): TableName;
   sql(substitutes?: Substitutes): Promise<string>;
   run(sql: string): Promise<Execution>;
 };
 
-/** Says what a statement would write in production, by running it whole or on a sample. */
+/** Predicts what a statement would write in production, by running it on its whole input or on a sample. */
 export interface Method {
   write(step: WriteStep): Promise<Map<Target, TargetWrite>>;
-  /** False if ANALYZE would undo statistics that the method has given this twin. */
+  /** False if a job's ANALYZE must be skipped, since it would overwrite statistics that the method set on the twin. */
   mayAnalyze(twin: TableName): boolean;
 }
 
-/** How hard this attempt tries. A plain one uses neither the job's filters nor its keys. */
-/** How a sample is drawn. A trial that finds its sample wanting starts again with another. */
+/** How a sample is drawn. If a sample turns out too thin, the trial starts again with other values here. */
 export type Attempt = {
-  /** How many times the usual number of rows it holds. */
+  /** The sample's size, as a multiple of the usual number of rows. */
   boost: number;
   /** Whether all rows are kept at one rate, in place of a sample that is stratified by partition key. */
   isPlain: boolean;
   /** On Spark: the writes, counted from 1, whose sample was too thin to project. */
   wholeWrites?: number[];
-  /** The key has too many values to survey, so the first write with dynamic partitions is only counted. */
+  /** Set if the partition key has too many values to sample by. The first dynamic write is then counted, not run. */
   onlyCounts?: boolean;
 };
 
-/** Ends a trial, so that it can start again on another sample. */
+/** Thrown to end a trial and have `measureVariant` start it again with a sample that is drawn as `attempt` says. */
 export class Resample extends Error {
   constructor(readonly attempt: Attempt) {
     super("The sample has to be drawn again.");
@@ -73,12 +73,12 @@ export type MethodOptions = {
   sample: SampleSettings;
   allow: Allowances;
   attempt: Attempt;
-  progress: (message: string) => void;
+  progress: Progress;
   forced?: "whole" | "sample";
   /** False for a fix, which has to run on the sample that the head ran on. */
   mayResample: boolean;
-  /** Whether a write that is past the budget is worth counting. */
+  /** Whether to count the files of a write that is over the file budget, to get a lower bound. */
   counts: boolean;
-  /** A script that updates, deletes or merges is run whole, since a twin's rows must match its sources'. */
+  /** True if the script has an UPDATE, DELETE or MERGE. It is then run whole, since samples would not match up. */
   changesRows: boolean;
 };

@@ -3,15 +3,14 @@ import { inAnyPartition } from "../../../sql/partitions.js";
 import { quoteIdentifier, quoteTable } from "../../../sql/quote.js";
 import type { Dialect, Session } from "../dialect.js";
 
-/** What a twin holds, whatever the order of its rows and the files that they are in. */
+/** A digest of a twin's rows. It does not depend on their order, or on how they are spread over files. */
 export type Checksum = { rows: string; sum: string; columns: { sum: string; isConstant: boolean }[] };
 
 export const READS_THE_CLOCK = /\b(?:current_timestamp|current_date|unix_timestamp\s*\(\s*\)|now\s*\()/i;
 
 export async function checksumOf(session: Session, twin: TableInfo): Promise<Checksum> {
-  const [keys, values] = [twin.partitionColumns, twin.columns].map((columns) =>
-    columns.map((column) => asText(column, session.dialect)),
-  ) as [string[], string[]];
+  const keys = twin.partitionColumns.map((column) => asText(column, session.dialect));
+  const values = twin.columns.map((column) => asText(column, session.dialect));
   const sumOf = (texts: string[]): string => `sum(crc32(concat_ws('|', ${[...texts, ...keys].join(", ")})))`;
   const perColumn = values.flatMap((value) => [sumOf([value]), `min(${value}) = max(${value})`]);
   const query = `SELECT count(*), ${sumOf(values)}, ${perColumn.join(", ")}
@@ -25,22 +24,18 @@ export async function checksumOf(session: Session, twin: TableInfo): Promise<Che
   return { rows: String(count), sum: String(sum), columns };
 }
 
-/** In a job that reads the clock, a column that has one value throughout may be the time of the run. */
+/** Compares checksums. If the job reads the clock, a constant column may differ, as it may be the time of the run. */
 export function isSame(a: Checksum, b: Checksum, readsTheClock: boolean): boolean {
   const agrees = ({ sum, isConstant }: Checksum["columns"][number], index: number): boolean =>
     sum === b.columns[index]?.sum || (isConstant && b.columns[index]?.isConstant === true);
   return a.rows === b.rows && (a.sum === b.sum || (readsTheClock && a.columns.every(agrees)));
 }
 
-/** The last digits of a sum, and the order of a collected list, depend on the order in which rows arrived. */
+/** A column as text to hash. Doubles are rounded and arrays sorted, since row order can change both. */
 function asText({ name, type }: Column, dialect: Dialect): string {
   const column = quoteIdentifier(name);
   const sorted = /^array<\w+>$/.test(type) ? `sort_array(${column})` : column;
-  const value =
-    type === "double"
-      ? `cast(${column} AS float)`
-      : type.includes("<")
-        ? `${dialect.flattensNested}(${sorted})`
-        : column;
+  const flat = type.includes("<") ? `${dialect.flattensNested}(${sorted})` : column;
+  const value = type === "double" ? `cast(${column} AS float)` : flat;
   return `nvl(cast(${value} AS string), '\\\\N')`;
 }

@@ -1,33 +1,33 @@
-import { CheckError } from "../../../errors.js";
+import { CheckError, ignoring } from "../../../errors.js";
 import type { Candidate, FixSubject } from "../../../fixes/subject.js";
 import type { TrialOutcome } from "../../../model/measurement.js";
 import { statementsOf } from "../../../model/script.js";
 import type { JobToRun, Variant } from "../../../model/variant.js";
-import { outcomeOf } from "../../outcome.js";
 import type { FixedOutputs, JobPredictor, PredictorOptions } from "../../predictor.js";
+import { outcomeOf } from "../../predictor.js";
 import type { Cluster } from "../connection/cluster.js";
 import type { Session } from "../dialect.js";
 import type { Backend } from "../method/backend.js";
 import { cleanUp } from "../scratch/clean-up.js";
-import { measureVariant, type Tried } from "./approach.js";
-import { besideProduction } from "./beside-production.js";
 import { type Checksum, checksumOf, isSame, READS_THE_CLOCK } from "./checksum.js";
+import { type FinishedTrial, measureVariant } from "./measure-variant.js";
 import { mainPath, worstOfPaths } from "./paths.js";
+import { noteOnProduction } from "./production-note.js";
 import type { Programs } from "./programs.js";
 
-/** What a job's trials need of the check that they are part of. */
+/** The state that the trials of all the jobs in one check share. */
 export type SharedByJobs = PredictorOptions & {
   cluster: Cluster;
   programs: Programs;
-  /** Connects, the first time. */
+  /** Gives the engine's backend. The first call connects, to find out which engine it is. */
   backend(): Promise<Backend>;
-  /** Set once a statement has been cut off. It may still be running, and write after its twin has gone. */
+  /** Set once a trial has failed. Its statement may still be running, and may write files after its twin is dropped. */
   wasCutOff?: boolean;
 };
 
-/** The trials of one job: its head, its base, and any fixes. They share one time limit, and their twins go together. */
+/** Runs one job's head, base and fixes. They share one time limit, and `close` drops all their twins. */
 export class JobTrials implements JobPredictor {
-  private head?: Tried;
+  private head?: FinishedTrial;
   private headChecksums?: Checksum[];
   private backend?: Backend;
 
@@ -39,16 +39,16 @@ export class JobTrials implements JobPredictor {
   }
 
   async predictHead(): Promise<TrialOutcome> {
-    this.head = await this.trial(this.job.head);
+    this.head = await this.measure(this.job.head);
     this.shared.wasCutOff ||= this.head.outcome.status === "failed";
     return this.head.outcome;
   }
 
   async predictBase(base: Variant): Promise<TrialOutcome> {
-    const { outcome } = await this.trial(base);
+    const { outcome } = await this.measure(base);
     this.shared.wasCutOff ||= outcome.status === "failed";
     if (this.head?.outcome.status === "measured")
-      this.head.outcome.notes.push(...(await this.besideProduction(outcome)));
+      this.head.outcome.notes.push(...(await this.productionNotes(outcome)));
     return outcome;
   }
 
@@ -57,11 +57,10 @@ export class JobTrials implements JobPredictor {
   }
 
   async predictFix(variant: Variant): Promise<FixedOutputs | undefined> {
-    const fixed = await this.trial(variant, this.head);
-    const { outcome } = fixed;
-    return outcome.status === "measured"
-      ? { outputs: outcome.outputs, hasSameRows: () => this.hasRowsOfHead(fixed, variant) }
-      : undefined;
+    const fixed = await this.measure(variant, this.head);
+    if (fixed.outcome.status !== "measured") return undefined;
+    const hasSameRows = async () => (await ignoring(CheckError, this.hasRowsOfHead(fixed, variant))) ?? false;
+    return { outputs: fixed.outcome.outputs, hasSameRows };
   }
 
   async close(): Promise<void> {
@@ -70,61 +69,51 @@ export class JobTrials implements JobPredictor {
     await cleanUp(cluster, [...cluster.scratch.pending], progress);
   }
 
-  /** `like` is an earlier trial, whose sample this one has to use. */
-  private async trial(variant: Variant, like?: Tried): Promise<Tried> {
+  /** `like` is an earlier trial. If it is given, this trial is run in the same way, on the same sample. */
+  private async measure(variant: Variant, like?: FinishedTrial): Promise<FinishedTrial> {
     const { job, shared } = this;
     try {
       const program = await shared.programs.of(job.path, variant);
       const upstream = variant === job.base ? [] : await shared.programs.upstreamOf(program, variant);
       this.backend = await shared.backend();
       const context = { ...shared, backend: this.backend };
-      const tried = await worstOfPaths(program, (path) =>
+      const trial = await worstOfPaths(program, (path) =>
         measureVariant([...upstream.map(mainPath), path], variant, job.sample, context, like?.approach),
       );
-      if (tried.outcome.status === "measured") tried.outcome.notes.unshift(...program.notes);
-      return tried;
+      if (trial.outcome.status === "measured") trial.outcome.notes.unshift(...program.notes);
+      return trial;
     } catch (error) {
       return { outcome: outcomeOf(error) };
     }
   }
 
-  private async besideProduction(base: TrialOutcome): Promise<string[]> {
+  private async productionNotes(base: TrialOutcome): Promise<string[]> {
     if (base.status !== "measured" || base.method !== "sample") return [];
     const { cluster } = this.shared;
     const notes: string[] = [];
     const compare = async (session: Session): Promise<void> => {
-      for (const output of base.outputs)
-        notes.push(...[(await besideProduction(cluster, session, output)) ?? []].flat());
+      for (const output of base.outputs) notes.push(...(await noteOnProduction(cluster, session, output)));
     };
-    // The verdict does not rest on this, and the account may have no right to list the target.
-    await cluster.sessions.inScratch(compare).catch((error: unknown) => {
-      if (!(error instanceof CheckError)) throw error;
-    });
+    // Errors are ignored: these notes do not affect the verdict, and the account may not be allowed to list the table.
+    await ignoring(CheckError, cluster.sessions.inScratch(compare));
     return notes;
   }
 
-  private async hasRowsOfHead(fixed: Tried, variant: Variant): Promise<boolean> {
+  private async hasRowsOfHead(fixed: FinishedTrial, variant: Variant): Promise<boolean> {
     const { head, shared } = this;
     if (head?.outcome.status !== "measured") return false;
     const { outputs } = head.outcome;
-    const checksums = ({ twins }: Tried): Promise<Checksum[]> =>
+    const checksums = ({ twins }: FinishedTrial): Promise<Checksum[]> =>
       shared.cluster.sessions.inScratch(async (session) => {
         const found: Checksum[] = [];
         for (const twin of outputs.flatMap(({ table }) => twins?.get(table) ?? []))
           found.push(await checksumOf(session, twin));
         return found;
       });
-    try {
-      this.headChecksums ??= await checksums(head);
-      const found = await checksums(fixed);
-      const readsTheClock = statementsOf([variant.script]).some(({ text }) => READS_THE_CLOCK.test(text));
-      return (
-        found.length === outputs.length &&
-        this.headChecksums.every((checksum, index) => isSame(checksum, found[index] as Checksum, readsTheClock))
-      );
-    } catch (error) {
-      if (error instanceof CheckError) return false;
-      throw error;
-    }
+    this.headChecksums ??= await checksums(head);
+    const found = await checksums(fixed);
+    if (found.length !== outputs.length) return false;
+    const readsTheClock = statementsOf([variant.script]).some(({ text }) => READS_THE_CLOCK.test(text));
+    return this.headChecksums.every((checksum, index) => isSame(checksum, found[index] as Checksum, readsTheClock));
   }
 }

@@ -1,31 +1,31 @@
-// A wrapper with a branch that may not run can leave different files on different days. Each way is tried.
+// A shell wrapper with a conditional branch can leave different files on different days, so each path gets a trial.
 
 import { isDeepStrictEqual } from "node:util";
 import type { MeasuredOutput, UnappliedSetting } from "../../../model/measurement.js";
 import type { Program } from "../../../model/script.js";
 import { grouped, total } from "../../../numbers.js";
-import type { Tried } from "./approach.js";
+import type { FinishedTrial } from "./measure-variant.js";
 
-/** Calls off the path are emptied and not removed, so that they still line up with `clients` and `launchSettings`. */
-const along = (program: Program, path: number[]): Program => ({
+/** The program along one path. Other sessions are emptied, not removed, so that indexes still match `clients`. */
+const onPath = (program: Program, path: number[]): Program => ({
   ...program,
   sessions: program.sessions.map((statements, index) => (path.includes(index) ? statements : [])),
 });
 
-/** The program without the branches that may take its files away. */
+/** The program along its first path, which skips the optional branches that remove or rewrite files. */
 export const mainPath = (program: Program): Program =>
-  program.paths?.[0] ? along(program, program.paths[0]) : program;
+  program.paths?.[0] ? onPath(program, program.paths[0]) : program;
 
 const filesBeyondOne = ({ partitions }: MeasuredOutput): number =>
   total(partitions.map(({ sizes }) => sizes.length - 1));
 
-/** Orders outputs by their files beyond one to a partition, then by their partitions, then by whether they pile up. */
+/** Compares outputs by files beyond one per partition, then by number of partitions, then by whether they append. */
 const harmOrder = (a: MeasuredOutput, b: MeasuredOutput): number =>
   filesBeyondOne(a) - filesBeyondOne(b) ||
   a.partitions.length - b.partitions.length ||
   Number(a.appends) - Number(b.appends);
 
-/** One entry for each setting, with every value that any path gave it. */
+/** Merges the unapplied settings of several paths into one entry for each key, with all its values. */
 const mergeUnapplied = (all: UnappliedSetting[]): UnappliedSetting[] =>
   grouped(all, ({ key }) => key).map((same) => ({
     ...(same[0] as UnappliedSetting),
@@ -34,13 +34,16 @@ const mergeUnapplied = (all: UnappliedSetting[]): UnappliedSetting[] =>
       : same.flatMap(({ values }) => values),
   }));
 
-/** For each table, the output of the path that leaves it with the most files. One path that fails, fails them all. */
-export async function worstOfPaths(program: Program, measure: (path: Program) => Promise<Tried>): Promise<Tried> {
+/** Measures every path, and keeps for each table the output with the most files. Fails if any path fails. */
+export async function worstOfPaths(
+  program: Program,
+  measure: (path: Program) => Promise<FinishedTrial>,
+): Promise<FinishedTrial> {
   const worst = await measure(mainPath(program));
   if (!program.paths || worst.outcome.status !== "measured") return worst;
   const { outputs, notes } = worst.outcome;
   for (const path of program.paths.slice(1)) {
-    const { outcome, twins } = await measure(along(program, path));
+    const { outcome, twins } = await measure(onPath(program, path));
     if (outcome.status !== "measured") return { outcome };
     const pastBudget = worst.outcome.pastBudget ?? outcome.pastBudget;
     const unapplied = mergeUnapplied([...(worst.outcome.unapplied ?? []), ...(outcome.unapplied ?? [])]);

@@ -2,23 +2,20 @@ import pRetry from "p-retry";
 import { SignInError } from "../../../cluster/failures.js";
 import { DeniedError, StatementError } from "../../../cluster/session.js";
 import { unlessAborted } from "../../../cluster/waiting.js";
-import { CheckError } from "../../../errors.js";
+import { CheckError, problemOf } from "../../../errors.js";
 import type { TableName } from "../../../model/statement.js";
 import { quoteTable } from "../../../sql/quote.js";
+import type { Progress } from "../../../words.js";
 import { describeTable } from "../catalogue.js";
 import type { Cluster } from "../connection/cluster.js";
 import type { Session } from "../dialect.js";
 
 /**
- * Drops scratch tables with their files, in a session that a job's settings and its time limit do not reach.
- * It never fails: it warns of the tables that are left, and returns them.
+ * Drops scratch tables with their files, in a new session that is free of any job's settings and time limit. A table
+ * that cannot be dropped causes no error: it is named in a warning, and returned.
  */
-export async function cleanUp(
-  cluster: Cluster,
-  tables: TableName[],
-  warn: (message: string) => void,
-): Promise<TableName[]> {
-  // Views come after the tables that they read.
+export async function cleanUp(cluster: Cluster, tables: TableName[], warn: Progress): Promise<TableName[]> {
+  // Tables are dropped newest first, so that a view goes before the tables that it reads.
   const left = new Set(tables.toReversed());
   const emptied = new Map<TableName, string | undefined>();
   const dropAll = async (session: Session): Promise<void> => {
@@ -28,7 +25,7 @@ export async function cleanUp(
         emptied.set(table, await dropScratchTable(cluster, session, table));
         left.delete(table);
       } catch (error) {
-        // One table that Hive or the guard will not drop must not keep the others.
+        // If the server or the guard refuses to drop one table, the others are still dropped.
         if (!(error instanceof StatementError || (error instanceof CheckError && error.code === "refused")))
           throw error;
         refusal ??= error;
@@ -36,7 +33,7 @@ export async function cleanUp(
     }
     if (refusal) throw refusal;
   };
-  // A drop is safe to repeat, and a cancelled statement may still hold its table for a moment.
+  // Retry once, since a cancelled statement may still lock its table for a moment. A drop is safe to repeat.
   const shouldRetry = (error: Error): boolean =>
     error instanceof CheckError && !(error instanceof DeniedError || error instanceof SignInError);
   try {
@@ -44,8 +41,7 @@ export async function cleanUp(
     const attempt = (): Promise<void> => unlessAborted(cluster.sessions.inScratch(dropAll, false), signal);
     if (left.size > 0) await pRetry(attempt, { retries: 1, shouldRetry, signal });
   } catch (error) {
-    if (!(error instanceof CheckError)) throw error;
-    warn(`Could not clear away ${[...left].join(", ")}. ${error.message} Run \`writegate sweep\` later.`);
+    warn(`Could not clear away ${[...left].join(", ")}. ${problemOf(error).reason} Run \`writegate sweep\` later.`);
   }
   const confirmAll = [...emptied].map(async ([table, location]) => {
     const doubt = location && (await whyNotEmpty(cluster, location));
@@ -62,12 +58,11 @@ async function whyNotEmpty(cluster: Cluster, location: string): Promise<string |
     const files = await unlessAborted(cluster.server.fileSystem.list(location), cluster.deadline.cleanUpSignal);
     return files?.length ? `its files are left in ${location}.` : undefined;
   } catch (error) {
-    if (!(error instanceof CheckError)) throw error;
-    return `its directory could not be seen. ${error.message}`;
+    return `its directory could not be seen. ${problemOf(error).reason}`;
   }
 }
 
-/** Returns the directory that the table had, if any. */
+/** Drops a scratch table or view, and returns the table's directory so that the caller can check that it is empty. */
 export async function dropScratchTable(
   cluster: Cluster,
   session: Session,

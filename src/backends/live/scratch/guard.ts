@@ -7,7 +7,10 @@ import { describeTable } from "../catalogue.js";
 import type { Dialect, Session } from "../dialect.js";
 import type { Scratch } from "./scratch.js";
 
-/** The only way to the cluster. It trusts no caller: every statement is checked as the text that will be sent. */
+/**
+ * Wraps every session, and refuses SQL that could write outside this run's scratch tables. It trusts no caller: each
+ * statement is checked as the very text that will be sent.
+ */
 export class Guard implements Session {
   private database = "default";
   private readonly allow: Allowances;
@@ -29,18 +32,18 @@ export class Guard implements Session {
 
   async run(sql: string): Promise<QueryResult> {
     const statement = parseStatement(sql, this.database);
-    const tables = this.scan(statement);
+    const tables = this.checkText(statement);
     const allowed = { tables, database: this.database, scratch: this.scratch };
     const objection = await this.dialect.whyUnsafe(this.session, statement, allowed);
     if (objection !== undefined) stop(objection);
     const isNew = statement.form === "create-table" || statement.form === "create-view";
-    if (!isNew) for (const table of tables) await this.readBack(table, statement);
+    if (!isNew) for (const table of tables) await this.checkTable(table, statement);
     const result = await this.session.run(statement.text);
     this.database = statement.database;
     return result;
   }
 
-  /** Asks the authorizer, and creates nothing. */
+  /** Asks the server's authorizer whether the account may create a table in a database, without creating one. */
   async mayCreateIn(database: string): Promise<boolean> {
     return (await this.dialect.mayCreate?.(this.session, `${database}.wg_${this.scratch.runId}`)) ?? true;
   }
@@ -49,8 +52,8 @@ export class Guard implements Session {
     return this.session.close();
   }
 
-  /** Returns the tables that the text writes, or whose directories it does. */
-  private scan(statement: Statement): TableName[] {
+  /** Refuses what the text alone shows to be unsafe. Returns the scratch tables that the statement would write. */
+  private checkText(statement: Statement): TableName[] {
     const { notes } = analyse(statement.text, statement.database);
     checkAllowed(statement, this.allow, notes.uses);
     if (statement.form === "housekeeping") stop("it could delete files");
@@ -62,32 +65,33 @@ export class Guard implements Session {
     if (statement.form === "create-database" && statement.name.replace(/^\w+\./, "") !== this.scratch.database) {
       stop(`it would create the database ${statement.name}`);
     }
-    // An EXPLAIN counts too, since compiling an insert makes a staging directory in its target.
+    // The targets of an EXPLAIN are checked too, since compiling an insert creates a staging directory in its target.
     const tables = [
       ...notes.tables.filter(({ role }) => role === "write").map(({ table }) => table),
       ...notes.directories.map(({ path }) => this.scratch.tableAt(path) ?? stop(`it would write to ${path}`)),
     ];
     for (const table of tables) {
-      const isPermitted = clearsAway(statement) ? this.scratch.isScratchName(table) : this.scratch.isOwnName(table);
+      const isPermitted = isCleanUp(statement) ? this.scratch.isScratchName(table) : this.scratch.isOwnName(table);
       const isAdopted = statement.form === "create-table" && !statement.asSelect && this.scratch.abandoned.has(table);
       if (!isPermitted && !isAdopted) stop(`it would write to ${table}`);
     }
     return [...new Set(tables)];
   }
 
-  private async readBack(name: TableName, statement: Statement): Promise<void> {
+  /** Describes the table, and refuses unless it is marked as this run's and all its paths are in its own directory. */
+  private async checkTable(name: TableName, statement: Statement): Promise<void> {
     if (statement.form === "inspect") return;
     const table = await describeTable(this.session, name);
     if (!table) return;
     const owner = this.scratch.tableAt(table.location) ?? "";
     const mayGo = this.scratch.isOwnName(owner) || this.scratch.abandoned.has(owner);
     if (statement.form === "drop" && mayGo && this.dialect.isAliasOf(table, owner)) return;
-    if (!this.scratch.isOwn(table) && !(clearsAway(statement) && this.scratch.isDiscarded(table))) {
+    if (!this.scratch.isOwn(table) && !(isCleanUp(statement) && this.scratch.isDiscarded(table))) {
       stop(`${name} is not marked as this run's`);
     }
     if (table.viewQuery !== undefined) return;
     const hasPartitions = table.partitionColumns.length > 0 && table.properties.numPartitions !== "0";
-    // Where partitions cannot be located in bulk, it is enough that no statement which could move one gets past the guard.
+    // An engine that cannot list partition locations skips that check. The guard lets no statement move a partition.
     const partitions = (hasPartitions && (await this.dialect.partitionLocations?.(this.session, table))) || [];
     const named = Object.entries({ ...table.serdeProperties, ...table.properties }).filter(([key]) =>
       HOLDS_A_PATH.test(key),
@@ -98,15 +102,15 @@ export class Guard implements Session {
   }
 }
 
-/** Data sources and table formats take a table's place from these, whatever its location says. */
+/** Properties that make a data source or table format write to another path than the table's location. */
 const HOLDS_A_PATH = /^(?:path|write\.[\w.-]*path)$/i;
 
 const COLUMN_STATISTICS = "numDVs numNulls lowValue highValue avgColLen maxColLen numTrues numFalses".split(" ");
 
-const TAKES_FILES = /^ALTER TABLE \S+ SET TBLPROPERTIES \('(?:EXTERNAL'='false|external\.table\.purge'='true)'\)$/;
+const ENABLES_PURGE = /^ALTER TABLE \S+ SET TBLPROPERTIES \('(?:EXTERNAL'='false|external\.table\.purge'='true)'\)$/;
 
-/** A drop, or the step before it that makes Hive delete the files too. */
-const clearsAway = ({ form, text }: Statement): boolean => form === "drop" || TAKES_FILES.test(text);
+/** True for a DROP, and for the ALTER TABLE before it that makes Hive delete an external table's files as well. */
+const isCleanUp = ({ form, text }: Statement): boolean => form === "drop" || ENABLES_PURGE.test(text);
 
 function stop(cause: string): never {
   const advice = "Nothing was written. If the job is an ordinary one, report this as a bug in writegate.";

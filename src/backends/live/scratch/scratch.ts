@@ -3,16 +3,16 @@ import type { TableName } from "../../../model/statement.js";
 import type { TableInfo } from "../../../model/table.js";
 
 const RUN = "writegate.run";
-/** When a miniature may be dropped by any run, in milliseconds since 1970. */
+/** The table property that holds when a kept miniature expires, in epoch milliseconds. Any run may then drop it. */
 export const EXPIRES = "writegate.expires";
 
 export const runOf = (table: TableName): string => /\.wg_([\da-f]{12})_/.exec(table)?.[1] ?? "";
 export const marksOf = (runId: string): Record<string, string> => ({ [RUN]: runId, "external.table.purge": "true" });
 
-/** One run's part of the scratch database: the names that it hands out, and how it knows its own tables. */
+/** One run's share of the scratch database. It hands out table names, and recognises the tables that the run owns. */
 export class Scratch {
   readonly runId = randomBytes(6).toString("hex");
-  /** Every name handed out and not yet cleared away. Some were never created. */
+  /** Every name that was handed out and has not been dropped yet. Some of them may never have been created. */
   readonly pending = new Set<TableName>();
   /** Tables of other runs that a sweep has chosen to drop. */
   readonly abandoned = new Set<TableName>();
@@ -22,18 +22,15 @@ export class Scratch {
 
   constructor(readonly database: string) {}
 
-  /** The table properties of all that this run creates. */
+  /** The table properties that mark a table or view as created by this run. */
   get marks(): Record<string, string> {
     return marksOf(this.runId);
   }
 
-  /** `hint` is only for whoever reads the name. */
+  /** A new, unique scratch name. `hint` goes at its end, only so that a person can tell what the table is for. */
   newName(hint: string, catalogue?: string): TableName {
-    const tail = hint
-      .replace(/^(?:\w+\.)+/, "")
-      .replace(/\W/g, "_")
-      .toLowerCase();
-    const name = `${catalogue ? `${catalogue}.` : ""}${this.database}.wg_${this.runId}_${++this.count}_${tail.slice(-40)}`;
+    const tail = hint.replace(/^(?:\w+\.)+/, "").replace(/\W/g, "_");
+    const name = `${catalogue ? `${catalogue}.` : ""}${this.database}.wg_${this.runId}_${++this.count}_${tail.toLowerCase().slice(-40)}`;
     this.pending.add(name);
     return name;
   }
@@ -55,22 +52,19 @@ export class Scratch {
     return this.isScratchName(name) && properties[RUN] === runOf(name);
   }
 
-  /** Whether any run may clear this table away. */
+  /** Whether this run may drop a table that another run made: a sweep has chosen it, or it has expired. */
   isDiscarded(table: TableInfo): boolean {
     return this.isMarked(table) && (this.abandoned.has(table.name) || Number(table.properties[EXPIRES]) <= Date.now());
   }
 
-  /** The scratch table in whose directory a location lies, by its path alone, and so with no catalogue. */
+  /** The scratch table whose directory contains `location`. Only the path is used, so the name has no catalogue. */
   tableAt(location: string): TableName | undefined {
-    // Spark writes a local path with one slash or with three.
+    // Spark spells a local path as either `file:/a` or `file:///a`.
     const plain = (path: string): string => path.replace(/^file:\/+/, "file:/");
-    const root = this.roots.map(plain).find((directory) => plain(location).startsWith(`${directory}/`));
-    const names =
-      root === undefined
-        ? []
-        : plain(location)
-            .slice(root.length + 1)
-            .split("/");
-    return names.length === 0 || names.includes("..") ? undefined : `${this.database}.${names[0]}`;
+    const path = plain(location);
+    const root = this.roots.map(plain).find((directory) => path.startsWith(`${directory}/`));
+    if (root === undefined) return undefined;
+    const names = path.slice(root.length + 1).split("/");
+    return names.includes("..") ? undefined : `${this.database}.${names[0]}`;
   }
 }

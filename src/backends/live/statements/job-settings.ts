@@ -3,20 +3,20 @@ import type { UnappliedSetting } from "../../../model/measurement.js";
 import type { Settings } from "../../../model/settings.js";
 import type { Of } from "../../../model/statement.js";
 import { grouped } from "../../../numbers.js";
+import { nameList } from "../../../sql/allow/allowances.js";
 import type { Dialect, Session } from "../dialect.js";
-import { decidesFiles } from "./harmless-settings.js";
 
 const FIXED_BY_SERVER = /Cannot modify the value of/;
 
 /** Keeps track of the settings of one job that its sessions could not be given. */
-export class JobSettings {
-  /** Those that every call of the job is launched with. */
+export class SettingsTracker {
+  /** The launch settings that all of the job's client calls have in common. */
   private readonly launch: Settings;
-  /** Launch settings that differ between calls. Nothing tells which call has which. */
-  private readonly uneven: UnappliedSetting[];
+  /** Launch settings that differ between the job's client calls. It is not known which call has which value. */
+  private readonly perCall: UnappliedSetting[];
   private skipped: Record<string, string> = {};
   private readonly refusals = new Map<string, string>();
-  /** What each write ran without. */
+  /** For each write so far, the job's settings that were not applied to it. */
   private readonly writes: Settings[] = [];
 
   constructor(launchSettings: [key: string, value: string][], calls: number) {
@@ -28,9 +28,8 @@ export class JobSettings {
       calls === 1 || (values.length === calls && new Set(values).size === 1);
     const even = all.filter(({ values }) => isEven(values));
     this.launch = Object.fromEntries(even.map(({ key, values }) => [key, values.at(-1) ?? ""]));
-    this.uneven = all
-      .filter((one) => !even.includes(one))
-      .map((one) => ({ ...one, decidesFiles: decidesFiles(one.key) }));
+    const uneven = all.filter(({ values }) => !isEven(values));
+    this.perCall = uneven.map((one) => ({ ...one, decidesFiles: decidesFiles(one.key) }));
   }
 
   startSession(): void {
@@ -49,7 +48,7 @@ export class JobSettings {
     this.skipped[key] = value;
   }
 
-  /** Call it before each write. It returns the cores that the job's launch settings give it, if they fix that number. */
+  /** Records the settings that the next write lacks. Returns the cores that its launch settings give it, if known. */
   beforeWrite(dialect: Dialect, server: Settings): number | undefined {
     const { cores, standsFor = [] } = dialect.parallelismOf?.(this.skipped, server) ?? {};
     this.writes.push(Object.fromEntries(Object.entries(this.skipped).filter(([key]) => !standsFor.includes(key))));
@@ -63,6 +62,22 @@ export class JobSettings {
       const values = new Set(all).size === 1 ? all.slice(0, 1) : all;
       return { key, values, decidesFiles: decidesFiles(key), refusal: this.refusals.get(key) };
     });
-    return [...inSessions, ...this.uneven];
+    return [...inSessions, ...this.perCall];
   }
 }
+
+/** Settings that cannot change a job's files: memory, names, queues, logs, retries and signing in. All others may. */
+const HARMLESS = nameList(`
+  spark.app.* spark.*.memory spark.*.memoryOverhead* spark.memory.* spark.driver.cores spark.driver.maxResultSize
+  spark.driver.host spark.driver.port spark.driver.bindAddress spark.speculation* spark.submit.deployMode
+  spark.yarn.queue spark.yarn.tags spark.yarn.priority spark.yarn.maxAppAttempts spark.yarn.am.* spark.yarn.submit.*
+  spark.yarn.max.executor.failures spark.yarn.stagingDir spark.yarn.keytab spark.yarn.principal spark.kerberos.*
+  spark.ui.* spark.eventLog.* spark.history.* spark.metrics.* spark.log* spark.network.* spark.rpc.* spark.port.*
+  spark.task.maxFailures spark.executor.heartbeatInterval spark.shuffle.io.* spark.shuffle.service.* spark.local.dir
+  spark.serializer spark.kryo* spark.scheduler.pool spark.sql.broadcastTimeout --proxy-user --verbose
+  *.queue.name *.queuename *.queue.names *.job.name *.job.priority hive.query.name hive.cli.* hive.resultset.*
+  mapreduce.*.memory.mb *.java.opts`);
+
+const SECRET = /secret|passw|token|credential|access\.?key|account\.key/i;
+
+const decidesFiles = (key: string): boolean => !HARMLESS.test(key) && !SECRET.test(key);

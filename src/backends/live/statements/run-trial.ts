@@ -2,6 +2,7 @@ import { StatementError } from "../../../cluster/session.js";
 import { CheckError } from "../../../errors.js";
 import type { TrialResult } from "../../../model/measurement.js";
 import type { Program } from "../../../model/script.js";
+import { statementsOf } from "../../../model/script.js";
 import { type Statement, writesRows } from "../../../model/statement.js";
 import type { TableInfo } from "../../../model/table.js";
 import { PastBudget } from "../method/budget.js";
@@ -9,29 +10,29 @@ import type { Method } from "../method/method.js";
 import { lowerBoundOf, outputsOf, twinsOf } from "../workspace/outputs.js";
 import { Table } from "../workspace/table.js";
 import type { Workspace } from "../workspace/workspace.js";
-import { changeRows } from "./change.js";
-import { compact } from "./compact.js";
+import { changeRows, compact } from "./change.js";
 import { addPartitions, alter, clear, create, drop, rename, runOnTwin } from "./ddl.js";
-import { JobSettings } from "./job-settings.js";
-import { type Context, insert } from "./write.js";
+import { SettingsTracker } from "./job-settings.js";
+import { insert, type StatementContext } from "./write.js";
 
 const QUEUE = /^(?:hiveconf:)?(?:tez\.queue\.name|mapreduce\.job\.queuename|mapred\.(?:job\.)?queue\.name)$/;
-/** Already expanded on this side. */
+/** The keys of SETs that define a variable. These are not sent, since variables were expanded on parsing. */
 const VARIABLE = /^(?:hivevar:.*|(?:hiveconf:)?\w+)$/;
+const NEVER_RUN: Statement["form"][] = ["create-database", "housekeeping", "msck", "select", "inspect"];
 
-type Trial = Required<Pick<TrialResult, "outputs" | "unapplied">> & {
+type TrialOutputs = Required<Pick<TrialResult, "outputs" | "unapplied">> & {
   twins: Map<string, TableInfo>;
   leftOut: Statement[];
 };
 
 /** Runs the programs in order, in one workspace. The last is the job; those before it fill tables that it reads. */
-export async function runTrial(programs: Program[], workspace: Workspace, method: Method): Promise<Trial> {
-  const all = programs.flatMap(({ sessions }) => sessions.flat());
+export async function runTrial(programs: Program[], workspace: Workspace, method: Method): Promise<TrialOutputs> {
+  const all = statementsOf(programs);
   let leftOut: Statement[] = [];
-  let unapplied: Trial["unapplied"] = [];
+  let unapplied: TrialOutputs["unapplied"] = [];
   for (const program of programs) {
     const isJob = program === programs.at(-1);
-    const settings = new JobSettings(program.launchSettings ?? [], program.sessions.length);
+    const settings = new SettingsTracker(program.launchSettings ?? [], program.sessions.length);
     for (const [, table] of workspace.lastingTables()) table.writeLog.reset();
     leftOut = [];
     for (const statements of program.sessions.filter(({ length }) => length > 0)) {
@@ -41,10 +42,7 @@ export async function runTrial(programs: Program[], workspace: Workspace, method
         for (const statement of statements) {
           const later = all.slice(all.indexOf(statement) + 1);
           const isWrite = writesRows(statement);
-          const context = {
-            session,
-            workspace,
-            method,
+          const facts = {
             isReadLater: isWrite && later.some(writesRows),
             isUsedLater: isWrite && later.some((other) => mayUse(other, statement)),
             setByJob: statements
@@ -52,12 +50,14 @@ export async function runTrial(programs: Program[], workspace: Workspace, method
               .flatMap((earlier) => (earlier.form === "set" ? earlier.key.replace(/^hiveconf:/, "") : [])),
             cores: isWrite ? settings.beforeWrite(session.dialect, server) : undefined,
           };
-          const wasRun = await runStatement(statement, context, settings).catch((error) => {
-            if (error instanceof PastBudget && isJob)
-              error.outputs = lowerBoundOf(workspace, statement, error.atLeast, later);
-            throw located(error, statement, workspace, isJob ? undefined : program.path);
-          });
-          if (!wasRun) leftOut.push(statement);
+          const context = { session, workspace, method, facts };
+          if (isLeftOut(statement, context)) leftOut.push(statement);
+          else
+            await runStatement(statement, context, settings).catch((error) => {
+              if (error instanceof PastBudget && isJob)
+                error.outputs = lowerBoundOf(workspace, statement, error.atLeast, later);
+              throw withLocation(error, statement, workspace, isJob ? undefined : program.path);
+            });
         }
       });
       workspace.endSession();
@@ -67,75 +67,63 @@ export async function runTrial(programs: Program[], workspace: Workspace, method
   return { outputs: outputsOf(workspace), twins: twinsOf(workspace), leftOut, unapplied };
 }
 
-/** A view or a new name would hide a later use, so each counts as one. */
+/** Whether `later` uses a table that the statement writes. A view or a rename counts, since it can hide a use. */
 function mayUse(later: Statement, { writes }: Statement): boolean {
   const isUse = writesRows(later) || ["create-view", "rename", "compact"].includes(later.form);
   return isUse && later.reads.concat(later.writes).some((table) => writes.includes(table));
 }
 
-/** False if the statement was left out. */
-async function runStatement(statement: Statement, context: Context, settings: JobSettings): Promise<boolean> {
-  const { session, workspace, method } = context;
+/** Whether the trial skips a statement, because running it could not change the files that the job leaves. */
+function isLeftOut(statement: Statement, { workspace, method }: StatementContext): boolean {
+  if (statement.form === "alter-table") return statement.partition !== undefined;
+  if (statement.form !== "compact" && statement.form !== "analyze") return NEVER_RUN.includes(statement.form);
+  const table = workspace.own(statement.table);
+  if (!(table instanceof Table) || table.writeLog.partitions.length === 0) return true;
+  return statement.form === "analyze" && !method.mayAnalyze(table.twin.name);
+}
+
+async function runStatement(
+  statement: Statement,
+  context: StatementContext,
+  settings: SettingsTracker,
+): Promise<unknown> {
+  const { session, workspace } = context;
   switch (statement.form) {
     case "set":
-      if (VARIABLE.test(statement.key) || (workspace.cluster.settings.queue && QUEUE.test(statement.key))) break;
-      await settings.set(session, statement);
-      break;
+      if (VARIABLE.test(statement.key) || (workspace.cluster.settings.queue && QUEUE.test(statement.key))) return;
+      return settings.set(session, statement);
     case "use":
-      // Table names are written out in full. Only a permanent function is still found through the current database.
-      if (workspace.allow.functions.length > 0) await session.run(statement.text);
-      break;
+      // Table names are rewritten in full, so the current database matters only for finding a permanent function.
+      return workspace.allow.functions.length > 0 && session.run(statement.text);
     case "resource":
-      await session.run(statement.text);
-      break;
+      return session.run(statement.text);
     case "insert":
-      await insert(statement, context);
-      break;
+      return insert(statement, context);
     case "change":
-      await changeRows(statement, context);
-      break;
+      return changeRows(statement, context);
     case "compact":
       return compact(statement, context);
     case "create-table":
     case "create-view":
-      await create(statement, context);
-      break;
+      return create(statement, context);
     case "drop":
-      await drop(statement, context);
-      break;
+      return drop(statement, context);
     case "rename":
-      await rename(statement, context);
-      break;
+      return rename(statement, context);
     case "truncate":
     case "drop-partition":
-      await clear(statement, context);
-      break;
+      return clear(statement, context);
     case "add-partition":
-      await addPartitions(statement, context);
-      break;
+      return addPartitions(statement, context);
     case "alter-table":
-      if (statement.partition) return false;
-      await alter(statement, context);
-      break;
-    case "analyze": {
-      const table = workspace.own(statement.table);
-      if (!(table instanceof Table && table.writeLog.partitions.length > 0 && method.mayAnalyze(table.twin.name)))
-        return false;
-      await runOnTwin(statement, table, context);
-      break;
-    }
-    case "create-database":
-    case "housekeeping":
-    case "msck":
-    case "select":
-    case "inspect":
-      return false;
+      return alter(statement, context);
+    case "analyze":
+      return runOnTwin(statement, await workspace.table(session, statement.table), context);
   }
-  return true;
 }
 
-/** Says where the error arose, in the author's names. */
-function located(error: unknown, statement: Statement, workspace: Workspace, upstream?: string): unknown {
+/** Adds the statement's line to an error, and replaces scratch names in it with the names that the author wrote. */
+function withLocation(error: unknown, statement: Statement, workspace: Workspace, upstream?: string): unknown {
   if (!(error instanceof CheckError) || error.code === "connection") return error;
   const { database, runId } = workspace.cluster.scratch;
   const scratchName = new RegExp(`(?:(?:\\w+\\.)?${database}[.@])?(wg_${runId}_\\w+)`, "g");

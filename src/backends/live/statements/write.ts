@@ -5,48 +5,34 @@ import type { NewFiles, TargetWrite } from "../../../model/writes.js";
 import { inPartitions, specOf } from "../../../sql/partitions.js";
 import { rewrite } from "../../../sql/rewrite.js";
 import { describeCreated } from "../catalogue.js";
-import type { Dialect, Session, TableAccess } from "../dialect.js";
+import type { Dialect, Session } from "../dialect.js";
 import { createPlainTable, propertyList } from "../formats/ddl.js";
 import { byPartition, holdsNoRows, liveFilesOf, notAmong } from "../formats/live-files.js";
 import type { Execution, Method, Target, WriteStep } from "../method/method.js";
 import { conditionOf, Table } from "../workspace/table.js";
 import type { Workspace } from "../workspace/workspace.js";
 
-export type Context = { session: Session; workspace: Workspace; method: Method } & Pick<
-  WriteStep,
-  "isReadLater" | "isUsedLater" | "setByJob" | "cores"
->;
+/** What running one statement needs. `facts` are passed on to the method if the statement writes rows. */
+export type StatementContext = { session: Session; workspace: Workspace; method: Method; facts: StepFacts };
+type StepFacts = Pick<WriteStep, "isReadLater" | "isUsedLater" | "setByJob" | "cores">;
 
-export const accessOf = ({ session, workspace }: Context): TableAccess => ({
-  session,
-  files: workspace.cluster.server.files,
-});
+export const filesOfTwin = (twin: TableInfo, { session, workspace }: StatementContext): Promise<DataFile[]> =>
+  liveFilesOf(twin, { session, files: workspace.cluster.server.files });
 
-export function stepOf(
-  statement: Statement,
-  { session, workspace, isReadLater, isUsedLater, setByJob, cores }: Context,
-) {
-  return {
-    session,
-    statement,
-    isReadLater,
-    isUsedLater,
-    setByJob,
-    cores,
-    newName: (hint: string) => workspace.newName(hint),
-  };
+export function stepOf(statement: Statement, { session, workspace, facts }: StatementContext) {
+  return { session, statement, ...facts, newName: (hint: string) => workspace.newName(hint) };
 }
 
-export async function insert(statement: Of<"insert">, context: Context): Promise<void> {
+export async function insert(statement: Of<"insert">, context: StatementContext): Promise<void> {
   const { session, workspace, method } = context;
   const outputs = new Map<string, { table: Table; target: Target; inserts: InsertTarget[]; before: DataFile[] }>();
   for (const into of statement.targets) {
     const name = "table" in into ? into.table : into.directory;
-    const table = "table" in into ? await workspace.table(session, name) : await holderOf(name, context);
+    const table = "table" in into ? await workspace.table(session, name) : await directoryTwin(name, context);
     const { location } = table.twin;
     const replacesAll = into.overwrite && partitionKeys(table.twin).length === 0;
     const target = { name, twin: table.twin.name, directory: "table" in into ? undefined : location, replacesAll };
-    const before = table.isFilled ? await liveFilesOf(table.twin, accessOf(context)) : [];
+    const before = table.isFilled ? await filesOfTwin(table.twin, context) : [];
     outputs.set(name, { table, target, before, inserts: [...(outputs.get(name)?.inserts ?? []), into] });
   }
   const write = (name: string): string => outputs.get(name)?.target.twin ?? name;
@@ -60,12 +46,10 @@ export async function insert(statement: Of<"insert">, context: Context): Promise
       const { tasks } = await session.run(sql);
       const written: Execution["written"] = new Map();
       for (const { target, table, before } of outputs.values()) {
-        const live = await liveFilesOf(table.twin, accessOf(context));
-        if (session.dialect.insertMayRewriteFiles) table.writeLog.keepOnly(new Set(live.map(({ path }) => path)));
-        written.set(target, {
-          twin: table.twin,
-          partitions: await newFiles(table.twin, target, notAmong(live, before), session),
-        });
+        const live = await filesOfTwin(table.twin, context);
+        if (session.dialect.insertMayRewriteFiles) table.writeLog.keepOnly(live);
+        const partitions = await newFiles(table.twin, target, notAmong(live, before), session);
+        written.set(target, { twin: table.twin, partitions });
       }
       return { tasks, written };
     },
@@ -74,7 +58,7 @@ export async function insert(statement: Of<"insert">, context: Context): Promise
     record(table, inserts, results.get(target), session.dialect);
 }
 
-export async function createAsSelect(statement: Of<"create-table">, context: Context): Promise<Table> {
+export async function createAsSelect(statement: Of<"create-table">, context: StatementContext): Promise<Table> {
   const { session, workspace, method } = context;
   const target = { name: statement.table, twin: await workspace.newTwin(session, statement.table), replacesAll: true };
   const step: WriteStep = {
@@ -85,39 +69,35 @@ export async function createAsSelect(statement: Of<"create-table">, context: Con
     run: async (sql) => {
       const { tasks } = await session.run(sql);
       const twin = await describeCreated(session, target.twin);
-      const partitions = await newFiles(twin, target, await liveFilesOf(twin, accessOf(context)), session);
+      const partitions = await newFiles(twin, target, await filesOfTwin(twin, context), session);
       return { tasks, written: new Map([[target, { twin, partitions }]]) };
     },
   };
   const result = (await method.write(step)).get(target);
   const table = new Table(await describeCreated(session, target.twin));
   table.clear("true");
-  table.fill("true");
+  table.markFilled("true");
   table.writeLog.add(statement.line, result);
   return table;
 }
 
-/** A directory is written inside a table of one text column, so that dropping the table removes it. */
-async function holderOf(path: string, { session, workspace }: Context): Promise<Table> {
+/** The twin of an output directory: a table of one text column. Dropping that table then deletes the directory. */
+async function directoryTwin(path: string, { session, workspace }: StatementContext): Promise<Table> {
   const known = workspace.own(path);
   if (known instanceof Table) return known;
   const name = workspace.newName(path);
-  const properties = propertyList({
-    ...workspace.cluster.scratch.marks,
-    "serialization.last.column.takes.rest": "true",
-  });
-  await session.run(
-    `${createPlainTable(session, name)} (line string) STORED AS TEXTFILE TBLPROPERTIES (${properties})`,
-  );
+  const properties = { ...workspace.cluster.scratch.marks, "serialization.last.column.takes.rest": "true" };
+  const layout = `(line string) STORED AS TEXTFILE TBLPROPERTIES (${propertyList(properties)})`;
+  await session.run(`${createPlainTable(session, name)} ${layout}`);
   const table = new Table(await describeCreated(session, name));
-  // The write replaces whatever a dropped table left there.
+  // The write overwrites any files that a dropped table left in this directory, so they no longer count.
   workspace.leftBehind.take(path);
   workspace.add(path, table);
   return table;
 }
 
 async function newFiles(twin: TableInfo, target: Target, files: DataFile[], session: Session): Promise<NewFiles[]> {
-  return (await holdsNoRows(twin, files, session, !target.directory)) ? [] : byPartition(twin, files);
+  return (await holdsNoRows(twin, files, target.directory ? undefined : session)) ? [] : byPartition(twin, files);
 }
 
 function record(table: Table, inserts: InsertTarget[], result: TargetWrite | undefined, dialect: Dialect): void {
@@ -129,7 +109,7 @@ function record(table: Table, inserts: InsertTarget[], result: TargetWrite | und
   const overwritesAll = result?.writing && dialect.formatOf(twin).overwritesAll?.(twin, result.writing.settings);
   for (const into of inserts) {
     const terms = "table" in into ? into.partition : [];
-    table.fill(conditionOf(terms));
+    table.markFilled(conditionOf(terms));
     if (!into.overwrite) continue;
     const isStatic = overwritesAll || terms.filter(({ literal }) => literal !== undefined).length === keys.length;
     const hasHiddenKeys = keys.length > partitionColumns.length;

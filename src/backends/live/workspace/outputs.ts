@@ -3,33 +3,29 @@
 import type { MeasuredOutput, PartitionFiles } from "../../../model/measurement.js";
 import type { Statement } from "../../../model/statement.js";
 import type { TableInfo } from "../../../model/table.js";
+import type { Table } from "./table.js";
 import type { Workspace } from "./workspace.js";
 
 export function outputsOf(workspace: Workspace): MeasuredOutput[] {
-  return workspace.lastingTables().flatMap(([name, { writeLog, twin, model, compaction }]) => {
+  return workspace.lastingTables().flatMap(([name, { writeLog, twin, original, compaction }]) => {
     const output = writeLog.output(name, twin.buckets?.count);
     if (!output?.writing) return output ?? [];
     const { settings, statement } = output.writing;
-    return {
-      ...output,
-      maintenance:
-        compaction ??
-        workspace.cluster.server.dialect.formatOf(twin).maintenance(twin, settings, statement, model ?? twin),
-    };
+    if (compaction) return { ...output, maintenance: compaction };
+    const format = workspace.cluster.server.dialect.formatOf(twin);
+    return { ...output, maintenance: format.maintenance(twin, settings, statement, original ?? twin) };
   });
 }
 
-/** Only those that still hold all of their output's rows, since a fix is proved by them. */
+/** The twins whose rows can be compared to prove a fix. A twin that lost rows which production keeps is left out. */
 export function twinsOf(workspace: Workspace): Map<string, TableInfo> {
-  const whole = workspace
-    .lastingTables()
-    .filter(([, { writeLog }]) => !writeLog.partitions.some((entry) => entry.isDetached));
-  return new Map(whole.map(([name, { twin }]) => [name, twin]));
+  const isComplete = ({ writeLog }: Table): boolean => !writeLog.partitions.some(({ isDetached }) => isDetached);
+  return new Map(workspace.lastingTables().flatMap(([name, table]) => (isComplete(table) ? [[name, table.twin]] : [])));
 }
 
 /**
- * The least that a job leaves, if its trial ended at `stopped`, which writes `atLeast`. An output that one of the `later`
- * statements could clear or compact is left out. No output says how it was written, so that no fix is tried.
+ * A lower bound on a job's files, when its trial was ended at the statement `stopped`, which writes `atLeast`. Outputs
+ * that a `later` statement could clear or compact are left out. `writing` is removed so that no fix is tried.
  */
 export function lowerBoundOf(
   workspace: Workspace,

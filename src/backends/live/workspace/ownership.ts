@@ -5,16 +5,16 @@ import type { TableInfo } from "../../../model/table.js";
 import { analyse } from "../../../sql/parse.js";
 import type { Dialect } from "../dialect.js";
 
-/** These are production's facts. A twin's differ: it has no LOCATION, and is always made to purge. */
+/** Describes the table as production would have it. Its twin differs: a twin has no LOCATION, and always purges. */
 export type Ownership = {
   isExternal: boolean;
   /** `external.table.purge`, if the table has it. */
   purges?: boolean;
-  /** For a temporary table: whether its files stay if nothing drops it. */
+  /** For a temporary table: whether its files remain when the session ends without a DROP. */
   outlivesSession?: boolean;
-  /** The table's directory. Its name stands for the default one in its database. */
+  /** The table's directory or, if that is the default one in its database, the table's name. */
   directory: string;
-  /** What a report calls the files once the table has gone. */
+  /** The name under which the report shows the files once the table has been dropped. */
   label: string;
 };
 
@@ -22,7 +22,7 @@ const [EXTERNAL, PURGE] = ["external", "external.table.purge"];
 
 const isTrue = (value: string | undefined): boolean => value?.toLowerCase() === "true";
 
-/** The TBLPROPERTIES that a CREATE or an ALTER names. One that is unset has an empty value. */
+/** The TBLPROPERTIES that a CREATE or an ALTER names. A property that it unsets gets an empty value. */
 export function propertiesIn({ text, database }: Statement): Record<string, string> {
   const { uses } = analyse(text, database).notes;
   const pairs = uses
@@ -43,11 +43,11 @@ export function ownershipOf({ name, location, properties, isExternal = false }: 
 export function createdBy(statement: Of<"create-table">, twin: TableInfo, dialect: Dialect): Ownership {
   const { table, location, temporary } = statement;
   const properties = propertiesIn(statement);
-  // Any other table with no LOCATION gets a directory that no dropped table has used.
+  // Only a permanent external table can reuse a dropped table's default directory. Others get a unique stand-in.
   const hasDefaultDirectory = statement.external && !temporary;
   const place = { directory: location ?? (hasDefaultDirectory ? table : twin.name), label: location ?? table };
   if (dialect.externalNeedsLocation) return { isExternal: location !== undefined, ...place };
-  // With no LOCATION, even an external one lies in the session's own directory.
+  // A temporary table with no LOCATION lies in the session's directory and goes with it, even if it is external.
   const outlivesSession = location !== undefined;
   if (temporary)
     return { isExternal: !!statement.external && outlivesSession, purges: false, outlivesSession, ...place };
@@ -69,10 +69,8 @@ export function alteredBy(statement: Statement, before: Ownership): Ownership {
 
 export function definedBy([create, ...alters]: Statement[], twin: TableInfo, dialect: Dialect): Ownership | undefined {
   if (create?.form !== "create-table") return undefined;
-  return alters.reduce((before, alter) => alteredBy(alter, before), {
-    ...createdBy(create, twin, dialect),
-    label: create.table,
-  });
+  const created = { ...createdBy(create, twin, dialect), label: create.table };
+  return alters.reduce((before, alter) => alteredBy(alter, before), created);
 }
 
 /** `purgesByDefault` is undefined on a server that does not know `external.table.purge`. */
@@ -80,7 +78,7 @@ export function keepsFiles({ isExternal, purges }: Ownership, purgesByDefault: b
   return isExternal && !(purgesByDefault !== undefined && (purges ?? purgesByDefault));
 }
 
-/** A path with no file system is taken to be on the other's. */
+/** Whether two paths are one directory. A path that names no file system is taken to be on the other path's. */
 export function isSameDirectory(a: string, b: string): boolean {
   const [first = [], second = []] = [a, b].map(
     (path) => /^(\w+:\/\/[^/]+)?(?:\w+:\/*(?=\/))?(.*?)\/*$/s.exec(path) ?? [],

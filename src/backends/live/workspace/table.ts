@@ -13,7 +13,7 @@ export function conditionOf(terms: PartitionTerm[]): string {
   return comparisons.length > 0 ? `(${comparisons.join(" AND ")})` : "true";
 }
 
-/** The same test as `conditionOf`, on this side. */
+/** Evaluates the condition that `conditionOf` writes as SQL, here, on a partition's values. */
 export function partitionMatcher(terms: PartitionTerm[], columns: Pick<Column, "name">[]): PartitionMatcher {
   return (values) =>
     terms.every(({ column, operator, literal }) => {
@@ -24,94 +24,92 @@ export function partitionMatcher(terms: PartitionTerm[], columns: Pick<Column, "
     });
 }
 
-/** A table that a script has touched: its twin, laid over whatever is left of production's rows. */
+/** A table that a script has touched. It reads as the twin's rows, plus production's rows that were not replaced. */
 export class Table {
   readonly writeLog = new WriteLog();
-  /** The LOCATION of files that production would read, and that a twin is never given. */
-  unattached?: string;
-  /** Undefined for the holder of a directory. */
+  /** A LOCATION with files that the script attached. A twin is never given those, so reading the table is refused. */
+  attachedLocation?: string;
+  /** Undefined if the table only stands for the directory of an INSERT OVERWRITE DIRECTORY. */
   ownership?: Ownership;
-  /** What the job's own compaction does to it. */
+  /** Set if the job has a statement that compacts this table. */
   compaction?: Compaction;
-  /** Set once production's rows are gone from partitions that no condition can name. */
+  /** Set after an overwrite of hidden partitions, such as `days(ts)`: no condition says which rows are gone. */
   isPartlyReplaced = false;
   /** Conditions on the partitions in which the twin may have rows. */
   private readonly filled = new Set<string>();
-  /** Conditions on the partitions in which production's rows are gone. */
-  private readonly hidden = new Set<string>();
+  /** Conditions on the partitions whose production rows the script has replaced or removed. */
+  private readonly replaced = new Set<string>();
 
   constructor(
     public twin: TableInfo,
-    public under?: TableInfo,
-    /** Production's table, if the twin was made from it. It has properties that a twin is not given. */
-    readonly model?: TableInfo,
+    /** Production's table, for as long as any of its rows still count as rows of this table. */
+    public production?: TableInfo,
+    /** The production table from which the twin was made, if any. It also has the properties that a twin lacks. */
+    readonly original?: TableInfo,
   ) {}
 
   get isFilled(): boolean {
     return this.filled.size > 0;
   }
 
-  fill(condition: string): void {
+  markFilled(condition: string): void {
     this.filled.add(condition);
   }
 
   clear(condition: string, covers: PartitionMatcher = () => true): void {
     this.writeLog.markCleared(covers);
-    this.hidden.add(condition);
+    this.replaced.add(condition);
     if (condition !== "true") return;
-    this.under = undefined;
-    this.unattached = undefined;
+    this.production = undefined;
+    this.attachedLocation = undefined;
   }
 
-  /** The rows of these partitions that only production has, if there can be any. */
-  rowsBelow(condition: string, substitute = (table: TableName): TableName => table): string | undefined {
-    const { twin, under } = this;
-    if (!under) return undefined;
-    const hidden = [...this.hidden].join(" OR ") || "false";
-    const below = `SELECT ${columnsFrom(under, twin)} FROM ${quoteTable(substitute(under.name))}`;
-    return `SELECT * FROM (${below}) production WHERE NOT coalesce(${hidden}, false)${condition === "true" ? "" : ` AND ${condition}`}`;
+  /** A query for production's rows that meet `condition` and were not replaced. Undefined if none can be left. */
+  productionRows(condition: string, substitute = (table: TableName): TableName => table): string | undefined {
+    const { twin, production } = this;
+    if (!production) return undefined;
+    const replaced = [...this.replaced].join(" OR ") || "false";
+    const all = `SELECT ${columnsFrom(production, twin)} FROM ${quoteTable(substitute(production.name))}`;
+    return `SELECT * FROM (${all}) production WHERE NOT coalesce(${replaced}, false)${condition === "true" ? "" : ` AND ${condition}`}`;
   }
 
-  /** Those rows have been copied to the twin. */
-  absorb(condition: string): void {
+  /** Records that production's rows which meet `condition` were copied to the twin, and are now read from there. */
+  markCopied(condition: string): void {
     this.filled.add(condition);
-    this.hidden.add(condition);
-    if (condition === "true") this.under = undefined;
+    this.replaced.add(condition);
+    if (condition === "true") this.production = undefined;
   }
 
-  /** Whether the twin has a column that production lacks, as all of a new table's are. */
+  /** Whether the twin has a column that production's table lacks. Always true for a table that is new. */
   get addsColumns(): boolean {
-    const known = new Set(this.under ? allColumns(this.under).map(({ name }) => name) : []);
+    const known = new Set(this.production ? allColumns(this.production).map(({ name }) => name) : []);
     return allColumns(this.twin).some(({ name }) => !known.has(name));
   }
 
-  /** The one table that holds its rows, or else a query that joins both layers. */
+  /** What to read for this table: the twin, production's table, or a query that unites the rows of both. */
   source(name: TableName, substitute: (table: TableName) => TableName): { table: TableName } | { query: string } {
-    if (this.unattached) {
-      const cause = `${name} is read with the files at ${this.unattached}, and a scratch table is never given production's`;
+    if (this.attachedLocation) {
+      const cause = `${name} is read with the files at ${this.attachedLocation}, and a scratch table is never given production's`;
       throw new CheckError("refused", `${cause}. Move the DDL to a job of its own, or waive this one.`);
     }
-    const { twin, under } = this;
-    if (!under) return { table: substitute(twin.name) };
-    const isSameLayout = JSON.stringify(allColumns(twin)) === JSON.stringify(allColumns(under));
-    if (isSameLayout && !this.isFilled && this.hidden.size === 0) return { table: substitute(under.name) };
+    const { twin, production } = this;
+    if (!production) return { table: substitute(twin.name) };
+    const isSameLayout = JSON.stringify(allColumns(twin)) === JSON.stringify(allColumns(production));
+    if (isSameLayout && !this.isFilled && this.replaced.size === 0) return { table: substitute(production.name) };
 
-    if (this.isPartlyReplaced)
-      throw new CheckError(
-        "refused",
-        `${name} is read after an overwrite of hidden partitions. Split the job, or waive it.`,
-      );
-    const layers = [this.rowsBelow("true", substitute)];
-    if (this.isFilled || !isSameLayout) {
-      layers.push(
-        `SELECT ${columnsFrom(twin, twin)} FROM ${quoteTable(substitute(twin.name))} WHERE ${[...this.filled].join(" OR ") || "false"}`,
-      );
+    if (this.isPartlyReplaced) {
+      const cause = `${name} is read after an overwrite of hidden partitions`;
+      throw new CheckError("refused", `${cause}. Split the job, or waive it.`);
     }
-    return { query: layers.join(" UNION ALL ") };
+    const filled = [...this.filled].join(" OR ") || "false";
+    const twinRows = (): string =>
+      `SELECT ${columnsFrom(twin, twin)} FROM ${quoteTable(substitute(twin.name))} WHERE ${filled}`;
+    const parts = [this.productionRows("true", substitute), ...(this.isFilled || !isSameLayout ? [twinRows()] : [])];
+    return { query: parts.join(" UNION ALL ") };
   }
 }
 
-/** Production's columns in the twin's order and types. One that it lacks is NULL, as it would be after an ALTER. */
+/** A SELECT list of production's columns in the twin's order and types. A new column is NULL, as after an ALTER. */
 function columnsFrom(under: TableInfo, twin: TableInfo): string {
   const types = new Map(allColumns(under).map(({ name, type }) => [name, type]));
   const selected = allColumns(twin).map(({ name, type }) => {

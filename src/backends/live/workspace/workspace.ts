@@ -10,7 +10,6 @@ import {
   type TableName,
 } from "../../../model/statement.js";
 import type { TableInfo } from "../../../model/table.js";
-import { parseStatement } from "../../../sql/parse.js";
 import { quoteTable } from "../../../sql/quote.js";
 import { rewrite } from "../../../sql/rewrite.js";
 import { describeCreated } from "../catalogue.js";
@@ -19,21 +18,20 @@ import type { Session } from "../dialect.js";
 import { propertyList } from "../formats/ddl.js";
 import { createTwin } from "../formats/twin.js";
 import type { Substitutes } from "../method/method.js";
-import { inlineQuery } from "./inline-view.js";
 import { LeftBehind } from "./left-behind.js";
 import { definedBy, keepsFiles, type Ownership, ownershipOf } from "./ownership.js";
 import { Table } from "./table.js";
+import { definitionOf, inlineQuery } from "./views.js";
 
 /** A table that the script touched, a view as its CREATE statement, or a name that it dropped. */
-type Meaning = Table | Statement | "dropped";
+type Binding = Table | Statement | "dropped";
 
 const MOST_NESTED_VIEWS = 40;
 
-/** What each production name means at this point of a trial. It outlasts the trial's sessions. */
+/** Tracks what each production name refers to as a trial goes on. One workspace spans all the trial's sessions. */
 export class Workspace {
-  private readonly permanent = new Map<string, Meaning>();
-  private readonly temporary = new Map<TableName, Meaning>();
-  /** Tables that have gone, and whose files production would keep. */
+  private readonly permanent = new Map<string, Binding>();
+  private readonly temporary = new Map<TableName, Binding>();
   readonly leftBehind = new LeftBehind();
   /** The production name behind each scratch name, for messages. */
   private readonly originals = new Map<TableName, string>();
@@ -43,7 +41,7 @@ export class Workspace {
     readonly cluster: Cluster,
     private readonly schema: Schema,
     readonly allow: Allowances,
-    /** The most that a twin may be filled with, so that its rows can be changed. */
+    /** The most bytes of production's rows that may be copied into a twin for an UPDATE, DELETE or MERGE. */
     readonly mostCopiedBytes = 0,
   ) {}
 
@@ -60,8 +58,8 @@ export class Workspace {
     return this.newName(original, catalogue);
   }
 
-  /** What the script itself has made of the name. */
-  own(name: string): Meaning | undefined {
+  /** What the script has bound the name to so far. Undefined if the script has not touched the name. */
+  own(name: string): Binding | undefined {
     return this.temporary.get(name) ?? this.permanent.get(name);
   }
 
@@ -74,22 +72,22 @@ export class Workspace {
     return this.temporary.has(name);
   }
 
-  add(name: string, meaning: Table | Statement, temporary = false): void {
-    (temporary ? this.temporary : this.permanent).set(name, meaning);
+  add(name: string, binding: Table | Statement, temporary = false): void {
+    (temporary ? this.temporary : this.permanent).set(name, binding);
   }
 
-  /** A temporary table hides a permanent one of the same name, and goes first. */
+  /** Drops a name. If both a temporary and a permanent table have it, only the temporary one is dropped. */
   remove(name: string): void {
     if (!this.temporary.delete(name)) this.permanent.set(name, "dropped");
   }
 
-  /** Every table whose files would stay, by its name in the report. */
+  /** Every table whose files would remain after the job, with its name in the report. */
   lastingTables(): [name: string, table: Table][] {
     const named = [...this.permanent].filter((pair): pair is [string, Table] => pair[1] instanceof Table);
     return [...named, ...this.leftBehind.named(named.map(([name]) => name))];
   }
 
-  /** The production name behind a scratch table's. */
+  /** The production name for which a scratch table stands. */
   originalOf(scratchName: TableName): string | undefined {
     return this.originals.get(scratchName);
   }
@@ -107,19 +105,19 @@ export class Workspace {
 
   /** The table to write or alter. Its twin is created on first use. */
   async table(session: Session, name: TableName): Promise<Table> {
-    const meaning = await this.meaningOf(session, name);
-    if (meaning instanceof Table) return meaning;
-    if ("form" in meaning) throw new StatementError("compile", `${name} is a view, and cannot be written.`);
+    const binding = await this.bindingOf(session, name);
+    if (binding instanceof Table) return binding;
+    if ("form" in binding) throw new StatementError("compile", `${name} is a view, and cannot be written.`);
     const twin = await this.newTwin(session, name);
     const { scratch, server } = this.cluster;
-    await createTwin(meaning, { session, files: server.files, name: twin, marks: scratch.marks, allow: this.allow });
-    const table = new Table(await describeCreated(session, twin), meaning, meaning);
-    table.ownership = ownershipOf(meaning);
+    await createTwin(binding, { session, files: server.files, name: twin, marks: scratch.marks, allow: this.allow });
+    const table = new Table(await describeCreated(session, twin), binding, binding);
+    table.ownership = ownershipOf(binding);
     this.permanent.set(name, table);
     return table;
   }
 
-  /** Where a statement's reads go. A view or an overlay that they need is created in scratch. */
+  /** Maps each name that a statement reads to what the trial reads instead, creating scratch views where needed. */
   async reads(
     session: Session,
     statement: Statement,
@@ -141,20 +139,23 @@ export class Workspace {
     depth: number,
   ): Promise<Readable> {
     const substitute = (table: TableName): TableName => substitutes?.get(table) ?? table;
-    const meaning = await this.meaningOf(session, name);
-    if (meaning instanceof Table) {
-      if (this.schema.has(name) && !meaning.under && !meaning.isFilled && !meaning.writeLog.wasCleared) {
-        if (!reader.writes.includes(name)) throw unfilled(name);
+    const binding = await this.bindingOf(session, name);
+    if (binding instanceof Table) {
+      const isUnfilled =
+        this.schema.has(name) && !binding.production && !binding.isFilled && !binding.writeLog.wasCleared;
+      if (isUnfilled && !reader.writes.includes(name)) {
+        const advice = "Add the job that fills it to this change, or waive `not-checked` until it has data.";
+        throw new CheckError("empty", `${name} is new, and no changed job fills it. ${advice}`);
       }
-      const source = meaning.source(name, substitute);
+      const source = binding.source(name, substitute);
       if ("table" in source) return source.table;
       const marks = `TBLPROPERTIES (${propertyList(this.cluster.scratch.marks)})`;
       return this.view(session, name, (view) => `CREATE VIEW ${quoteTable(view)} ${marks} AS ${source.query}`);
     }
-    const definition = "form" in meaning ? meaning : definitionOf(meaning);
+    const definition = "form" in binding ? binding : definitionOf(binding);
     if (!definition) return substitute(name);
     const read = await this.reads(session, definition, substitutes, depth + 1);
-    if (definition !== meaning && definition.reads.every((table) => read(table) === table)) return name;
+    if (definition !== binding && definition.reads.every((table) => read(table) === table)) return name;
     return this.view(session, name, (view) =>
       rewrite(definition, { read, write: () => view, properties: this.cluster.scratch.marks }),
     );
@@ -168,7 +169,7 @@ export class Workspace {
     const view = await session.run(create(name)).then(
       (): Readable => name,
       (error: unknown): Readable => {
-        // An authorizer wants the grant option for a view, and only SELECT for the same query in its place.
+        // Creating a view needs the grant option on its tables. Without that right, the query is used as a subquery.
         const query = error instanceof DeniedError && inlineQuery(text);
         if (!query) throw error;
         return { query };
@@ -178,19 +179,19 @@ export class Workspace {
     return view;
   }
 
-  /** A temporary table's files go with its session's directory, unless it has a LOCATION. */
+  /** Forgets the session's temporary tables. The files of one that has a LOCATION remain, and still count. */
   endSession(): void {
-    for (const meaning of this.temporary.values())
-      if (meaning instanceof Table && meaning.ownership?.outlivesSession) this.leftBehind.add(meaning);
+    for (const binding of this.temporary.values())
+      if (binding instanceof Table && binding.ownership?.outlivesSession) this.leftBehind.add(binding);
     this.temporary.clear();
   }
 
-  /** A view holds the columns that its tables had when it was created. */
+  /** Call this after an ALTER TABLE: a scratch view keeps the old columns, so it has to be created again. */
   forgetViews(): void {
     this.views.clear();
   }
 
-  private async meaningOf(session: Session, name: TableName): Promise<Table | Statement | TableInfo> {
+  private async bindingOf(session: Session, name: TableName): Promise<Table | Statement | TableInfo> {
     const own = this.own(name);
     if (own === "dropped") throw new StatementError("compile", `${name} is used after the script has dropped it.`);
     if (own) return own;
@@ -202,28 +203,24 @@ export class Workspace {
     throw new StatementError("compile", `The table ${name} does not exist. ${advice}`);
   }
 
-  private async define(
-    session: Session,
-    name: TableName,
-    { statements, problem, path }: Definition,
-  ): Promise<Table | Statement> {
+  private async define(session: Session, name: TableName, definition: Definition): Promise<Table | Statement> {
+    const { statements, problem, path } = definition;
     if (problem) throw new CheckError(problem.code, problem.reason);
     const [create] = statements;
     if (create?.form === "create-view") return create;
     const twin = await this.newTwin(session, name);
     for (const statement of statements) {
-      if (statement.form === "create-table" && statement.asSelect) {
+      if (statement.form === "create-table" && statement.asSelect)
         throw new CheckError(
           "config",
           `${path} defines ${name} by a query. List its columns, or make that file a job.`,
         );
-      }
       await session.run(rewrite(statement, await this.redirection(session, statement, twin)));
     }
     const production = await this.cluster.production.describe(session, name);
     const table = new Table(await describeCreated(session, twin), production);
     const current = production && ownershipOf(production);
-    // A schema file that leaves EXTERNAL out does not make production's table a managed one.
+    // If production's table keeps its files on a DROP, that holds even if the schema file omits EXTERNAL.
     table.ownership = (await this.keepsFiles(session, current))
       ? current
       : definedBy(statements, table.twin, session.dialect);
@@ -231,7 +228,7 @@ export class Workspace {
     return table;
   }
 
-  /** For a statement that creates or alters `twin`. */
+  /** How to rewrite a CREATE or an ALTER so that it acts on `twin`. */
   async redirection(
     session: Session,
     statement: Statement,
@@ -240,38 +237,14 @@ export class Workspace {
   ): Promise<Redirection> {
     const read = await this.reads(session, statement, substitutes);
     const model = statement.form === "create-table" && statement.like;
-    // LIKE copies properties that can point at the model's files, so the model is a twin too.
+    // LIKE copies properties that can point at the other table's files, so it is pointed at that table's twin.
     const like = model ? (await this.table(session, model)).twin : undefined;
     if (session.dialect.formatNamed(like?.dataSource?.provider)?.breaksUnderLike)
       throw new CheckError("refused", `LIKE makes a broken copy of ${model}, in production too. List the columns.`);
     const own =
       statement.form === "create-table" ? session.dialect.formatNamed(statement.provider)?.twinProperties : undefined;
     const properties = { ...own, ...this.cluster.scratch.marks };
-    return {
-      read,
-      write: () => twin,
-      like: () => like?.name ?? twin,
-      properties,
-      managed: session.dialect.externalNeedsLocation,
-    };
+    const managed = session.dialect.externalNeedsLocation;
+    return { read, write: () => twin, like: () => like?.name ?? twin, properties, managed };
   }
-}
-
-/** A production view that cannot be parsed is read as it stands. */
-function definitionOf({ name, viewQuery, dataSource }: TableInfo): Statement | undefined {
-  if (viewQuery === undefined) return undefined;
-  try {
-    return parseStatement(
-      `CREATE VIEW ${quoteTable(name)} AS ${viewQuery}`,
-      dataSource?.viewDatabase ?? name.replace(/\..*/, ""),
-    );
-  } catch (error) {
-    if (error instanceof CheckError) return undefined;
-    throw error;
-  }
-}
-
-function unfilled(name: TableName): CheckError {
-  const advice = "Add the job that fills it to this change, or waive `not-checked` until it has data.";
-  return new CheckError("empty", `${name} is new, and no changed job fills it. ${advice}`);
 }

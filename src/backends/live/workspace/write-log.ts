@@ -1,18 +1,19 @@
+import type { DataFile } from "../../../model/files.js";
 import type { MeasuredOutput, PartitionFiles } from "../../../model/measurement.js";
 import type { PartitionWrite, TargetWrite } from "../../../model/writes.js";
 
-/** Whether something applies to the partition with these values. */
+/** Selects partitions by the values of their partition columns. */
 export type PartitionMatcher = (values: string[]) => boolean;
 
 type Entry = PartitionWrite &
   Pick<MeasuredOutput, "line" | "writers" | "writing" | "thin"> & {
-    /** Production keeps the files, although their partition or table was dropped. The twin no longer has them. */
+    /** Set if the files' partition or table was dropped. Production would keep them, but the twin has lost them. */
     isDetached?: true;
   };
 
-/** What a job has written to one table, and has not cleared since. */
+/** The files that a job has written to one table and has not removed since. */
 export class WriteLog {
-  /** Where the job clears what its earlier runs wrote. */
+  /** The partitions that the job overwrites or clears. Files of earlier runs do not pile up in these. */
   private cleared: PartitionMatcher[] = [];
   private entries: Entry[] = [];
   private firstLine?: number;
@@ -40,7 +41,7 @@ export class WriteLog {
     this.entries = this.entries.map((entry) => (isDropped(entry) ? { ...entry, isDetached: true } : entry));
   }
 
-  /** Takes over the files that a dropped table left in this one's directory. */
+  /** Takes over the files that a dropped table left in this table's directory. */
   inherit({ entries, firstLine, hadFiles }: WriteLog): void {
     this.firstLine ??= firstLine;
     this.hadFiles ||= hadFiles;
@@ -52,8 +53,9 @@ export class WriteLog {
     return this.hadFiles && this.entries.length === 0;
   }
 
-  /** Forgets the files that a later statement has rewritten. A projection's are never rewritten. */
-  keepOnly(live: ReadonlySet<string>): void {
+  /** Forgets files that a later statement has rewritten. Projected and detached entries are kept as they are. */
+  keepOnly(liveFiles: DataFile[]): void {
+    const live = new Set(liveFiles.map(({ path }) => path));
     this.entries = this.entries.flatMap((entry) => {
       if (entry.extremes || entry.isDetached) return entry;
       const isLive = (_: unknown, index: number): boolean => live.has(entry.paths[index] ?? "");
@@ -95,7 +97,7 @@ export class WriteLog {
     };
   }
 
-  /** Where a write's sample was too thin, its ceiling stands in for its files. */
+  /** An upper bound on the files if any write's sample was too thin: that write's ceiling plus the other writes. */
   private thin(): MeasuredOutput["thin"] {
     const ceilings = [...new Set(this.entries.flatMap(({ thin }) => thin ?? []))].map(({ ceiling }) => ceiling);
     if (ceilings.length === 0) return undefined;

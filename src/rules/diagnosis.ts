@@ -1,15 +1,15 @@
 import type { Limits } from "../config/schema.js";
 import type { MeasuredOutput } from "../model/measurement.js";
-import { counted, nameOf, number, size } from "../words.js";
+import { counted, number, partitionName, quoted, size } from "../words.js";
 import type { Breach } from "./breaches.js";
-import { evenFiles, filesNeeded, most, type Partition, sum, tally } from "./partition.js";
+import { evenFiles, filesNeeded, maxOf, type Partition, sum, tally } from "./partition.js";
 import { keyOf } from "./partition-key.js";
 import { redesign } from "./redesign.js";
 import type { Finding } from "./result.js";
 
-export type Diagnosis = Pick<Finding, "layer" | "cause" | "advice">;
+type Diagnosis = Pick<Finding, "layer" | "cause" | "advice">;
 
-/** Even with just the files that each partition needs, these partitions would break a rule. */
+/** Blames the partition key: the partitions would be too small even with one file in each. */
 export function designFault({ output, culprits }: Breach, limits: Limits): Diagnosis {
   const runs = culprits[0]?.runs ?? 1;
   const bytes = sum(culprits, (partition) => partition.bytes);
@@ -22,14 +22,14 @@ export function designFault({ output, culprits }: Breach, limits: Limits): Diagn
   };
 }
 
-/** Why partitions of a sound design got the wrong files. */
+/** Finds why a table with a sound partition key got the wrong files. The first cause that fits is reported. */
 export function writingFault(breach: Breach, limits: Limits): Diagnosis {
   if (breach.rule.name === "oversized-file") return hotKey(breach, limits);
   return (
     betweenCompactions(breach) ??
     appends(breach, limits) ??
     buckets(breach) ??
-    idleMerge(breach, limits) ??
+    ineffectiveMerge(breach, limits) ??
     branches(breach) ??
     severalWrites(breach) ??
     tooManyWriters(breach, limits)
@@ -38,11 +38,11 @@ export function writingFault(breach: Breach, limits: Limits): Diagnosis {
 
 const filesPerRun = ({ sizes }: Partition): number => sizes.length;
 
-function betweenCompactions({ output: { tidiedBy }, culprits }: Breach): Diagnosis | undefined {
-  if (!tidiedBy) return undefined;
+function betweenCompactions({ output: { compactedBy }, culprits }: Breach): Diagnosis | undefined {
+  if (!compactedBy) return undefined;
   return {
     layer: "file-layout",
-    cause: `Appends pile up faster than ${tidiedBy} joins them: a partition holds up to ${counted(most(culprits, filesPerRun), "file")} in between.`,
+    cause: `Appends pile up faster than ${compactedBy} joins them: a partition holds up to ${counted(maxOf(culprits, filesPerRun), "file")} in between.`,
     advice: "Write fewer files in each run, or have it start sooner.",
   };
 }
@@ -52,7 +52,7 @@ function appends({ rule, culprits, output: { maintenance } }: Breach, limits: Li
   if (runs === 1) return undefined;
   const perfectRun = culprits.map(({ spec, bytes }) => ({ spec, sizes: evenFiles(bytes / runs, limits) }));
   if (!rule.assess(tally(perfectRun, limits, runs), limits).broken) return undefined;
-  const each = most(culprits, filesPerRun);
+  const each = maxOf(culprits, filesPerRun);
   return {
     layer: "file-layout",
     cause:
@@ -64,7 +64,7 @@ function appends({ rule, culprits, output: { maintenance } }: Breach, limits: Li
 
 function buckets({ output: { buckets = 1 }, culprits }: Breach): Diagnosis | undefined {
   if (buckets <= 1) return undefined;
-  const needed = most(culprits, (partition) => partition.needed);
+  const needed = maxOf(culprits, (partition) => partition.needed);
   return {
     layer: "file-layout",
     cause:
@@ -74,7 +74,7 @@ function buckets({ output: { buckets = 1 }, culprits }: Breach): Diagnosis | und
   };
 }
 
-function idleMerge({ output: { writing }, culprits }: Breach, limits: Limits): Diagnosis | undefined {
+function ineffectiveMerge({ output: { writing }, culprits }: Breach, limits: Limits): Diagnosis | undefined {
   if (!writing) return undefined;
   const { mergeTrigger, idleMergeSwitch, engine } = writing;
   const files = `${counted(sum(culprits, filesPerRun), "file")} in ${counted(culprits.length, "partition")}`;
@@ -82,19 +82,18 @@ function idleMerge({ output: { writing }, culprits }: Breach, limits: Limits): D
     return {
       layer: "file-layout",
       cause: `The merge fires only where files average under ${size(mergeTrigger.bytes)}, so it leaves ${files}.`,
-      advice: `Set \`${mergeTrigger.setting}\` to ${limits.minAverageFileSize}.`,
+      advice: `Set ${quoted(mergeTrigger.setting)} to ${limits.minAverageFileSize}.`,
     };
   }
-  return (
-    idleMergeSwitch && {
-      layer: "file-layout",
-      cause: `The job sets \`${idleMergeSwitch.setting}\`, which does nothing for this statement on ${engine}, so ${files} are never merged.`,
-      advice: `Set \`${idleMergeSwitch.wanted}=true\`.`,
-    }
-  );
+  if (!idleMergeSwitch) return undefined;
+  return {
+    layer: "file-layout",
+    cause: `The job sets ${quoted(idleMergeSwitch.setting)}, which does nothing for this statement on ${engine}, so ${files} are never merged.`,
+    advice: `Set ${quoted(`${idleMergeSwitch.wanted}=true`)}.`,
+  };
 }
 
-/** The branches are at fault only if each writes no more than the partition needs. */
+/** Blames UNION ALL, but only if no branch writes more files to a partition than the partition needs. */
 function branches({ output: { writing }, culprits }: Breach): Diagnosis | undefined {
   const count = writing?.branches ?? 1;
   if (count === 1 || culprits.some((partition) => filesPerRun(partition) > count * partition.needed)) return undefined;
@@ -107,7 +106,7 @@ function branches({ output: { writing }, culprits }: Breach): Diagnosis | undefi
 }
 
 function severalWrites({ output: { writers }, culprits }: Breach): Diagnosis | undefined {
-  const files = most(culprits, filesPerRun);
+  const files = maxOf(culprits, filesPerRun);
   if (!writers || files <= writers) return undefined;
   return {
     layer: "file-layout",
@@ -118,14 +117,14 @@ function severalWrites({ output: { writers }, culprits }: Breach): Diagnosis | u
 }
 
 function tooManyWriters({ output, culprits }: Breach, limits: Limits): Diagnosis {
-  const writers = output.writers ?? most(culprits, filesPerRun);
+  const writers = output.writers ?? maxOf(culprits, filesPerRun);
   const files = sum(culprits, filesPerRun);
   const reach = files / writers;
   const isEven = reach === culprits.length;
   const who = `${output.writers || isEven ? "" : "At least "}${number(writers)} writers`;
   const arithmetic =
     culprits.length === 1
-      ? `${number(files)} writers each open a file in ${nameOf(culprits[0]?.spec ?? "")}`
+      ? `${number(files)} writers each open a file in ${partitionName(culprits[0]?.spec ?? "")}`
       : isEven
         ? `${who} each reach ${number(reach)} partitions and open a file in each`
         : `${who} open a file in each partition that they reach, ${number(files / culprits.length)} to a partition on average`;
@@ -140,22 +139,22 @@ function tooManyWriters({ output, culprits }: Breach, limits: Limits): Diagnosis
 }
 
 function fewerWriters({ partitions, writing }: MeasuredOutput, limits: Limits): string {
-  const largest = most(partitions, ({ sizes }) => sum(sizes, Number));
+  const largest = maxOf(partitions, ({ sizes }) => sum(sizes, Number));
   const needed = filesNeeded(largest, limits);
   if (writing?.statement.form === "change")
     return "Change fewer partitions in each run, or compact the table after it.";
   if (writing?.gatherAdvice) return writing.gatherAdvice;
   if (partitions.length === 1) return `Write with ${counted(needed, "reducer")}, or merge the files after the write.`;
   const key = [...keyOf(partitions[0]?.spec ?? "").keys()].join(", ");
-  const advice = `Send each partition's rows to one writer: \`DISTRIBUTE BY\` the columns that fill \`${key}\`.`;
+  const advice = `Send each partition's rows to one writer: \`DISTRIBUTE BY\` the columns that fill ${quoted(key)}.`;
   if (largest <= limits.maxFileSize) return advice;
   return `${advice} The largest is ${size(largest)}, so spread it over ${number(needed)} with a hash of a stable column.`;
 }
 
 function hotKey({ output, culprits }: Breach, limits: Limits): Diagnosis {
-  const largest = most(culprits, ({ sizes }) => most(sizes, Number));
+  const largest = maxOf(culprits, ({ sizes }) => maxOf(sizes, Number));
   const hottest = culprits.find(({ sizes }) => sizes.includes(largest));
-  const where = `${size(largest)} of ${nameOf(hottest?.spec ?? "")}`;
+  const where = `${size(largest)} of ${partitionName(hottest?.spec ?? "")}`;
   const needed = number(filesNeeded(largest, limits));
   if ((output.buckets ?? 0) > 0) {
     return { layer: "file-layout", cause: `One bucket holds ${where}, enough for ${needed} files.` };

@@ -4,8 +4,8 @@ import { type Program, statementsOf } from "../../../model/script.js";
 import type { Statement } from "../../../model/statement.js";
 import type { TableInfo } from "../../../model/table.js";
 import type { SampleSettings, Variant } from "../../../model/variant.js";
-import { outcomeOf } from "../../outcome.js";
 import type { PredictorOptions } from "../../predictor.js";
+import { outcomeOf } from "../../predictor.js";
 import type { Cluster } from "../connection/cluster.js";
 import type { Backend } from "../method/backend.js";
 import { PastBudget, TooManyKeys } from "../method/budget.js";
@@ -15,26 +15,29 @@ import { runTrial } from "../statements/run-trial.js";
 import { Workspace } from "../workspace/workspace.js";
 
 /** What all trials of one check share. */
-export type TrialContext = PredictorOptions & { cluster: Cluster; backend: Backend };
+type TrialContext = PredictorOptions & { cluster: Cluster; backend: Backend };
 
 type Approach = Pick<MethodOptions, "attempt" | "forced">;
 
-/** A trial's outcome, with the twins of its outputs and the approach that worked. */
-export type Tried = { outcome: TrialOutcome; twins?: Map<string, TableInfo>; approach?: Approach };
+/** A trial's outcome, with the twins of its outputs and the approach that gave it, for a fix to be run alike. */
+export type FinishedTrial = { outcome: TrialOutcome; twins?: Map<string, TableInfo>; approach?: Approach };
 
 const FIRST_ATTEMPT = { boost: 1, isPlain: false };
 
-/** Measures the last of `programs`. Unless `fixed` is given, it changes its approach until one works. */
+/**
+ * Measures the last of `programs`; those before it only fill its inputs. Unless an approach is `fixed`, the trial is
+ * repeated with another sample, or on the whole input, until it gives a usable result.
+ */
 export async function measureVariant(
   programs: Program[],
   variant: Variant,
   sample: SampleSettings,
   context: TrialContext,
   fixed?: Approach,
-): Promise<Tried> {
+): Promise<FinishedTrial> {
   let approach = fixed ?? { attempt: FIRST_ATTEMPT, forced: context.method };
-  /** What an earlier approach found. It stands if a later one finds nothing better. */
-  let fallback: Tried | undefined;
+  /** The result of an earlier approach, which is returned if a later approach gives nothing better. */
+  let fallback: FinishedTrial | undefined;
   let tooManyKeys: Problem | undefined;
   for (;;) {
     try {
@@ -52,11 +55,11 @@ export async function measureVariant(
       if (tooManyKeys) return { outcome: { status: "failed", problem: tooManyKeys } };
       if (fallback && approach.forced === "whole")
         result.notes.push("Too few rows of a sample reached its output, so it was run whole.");
-      const tried: Tried = { outcome: { status: "measured", ...result }, twins, approach };
-      if (fixed || !result.outputs.some(isInDoubt)) return tried;
-      // A whole run that was past the budget would be so again.
-      if (fallback || !isCopyable(inputBytes, sample)) return fallback ?? tried;
-      fallback = tried;
+      const trial: FinishedTrial = { outcome: { status: "measured", ...result }, twins, approach };
+      if (fixed || !result.outputs.some(isTooThin)) return trial;
+      // Do not go on to a whole run if an earlier approach already fell short, or if the input is too large to copy.
+      if (fallback || !isCopyable(inputBytes, sample)) return fallback ?? trial;
+      fallback = trial;
       approach = { attempt: FIRST_ATTEMPT, forced: "whole" };
     } catch (error) {
       if (error instanceof Resample) {
@@ -75,11 +78,11 @@ export async function measureVariant(
   }
 }
 
-/** Its sample was too thin to count files by, and it may write more than one. */
-const isInDoubt = ({ thin }: MeasuredOutput): boolean =>
+/** True if the output's sample was too thin to project from, and the output could have more than one file. */
+const isTooThin = ({ thin }: MeasuredOutput): boolean =>
   !!thin && (!thin.ceiling || thin.ceiling.flatMap(({ sizes }) => sizes).length > 1);
 
-function lowerBound({ outputs, summary }: PastBudget, pastBudget: Problem): Tried | undefined {
+function lowerBound({ outputs, summary }: PastBudget, pastBudget: Problem): FinishedTrial | undefined {
   if (!summary || outputs.length === 0) return undefined;
   return { outcome: { status: "measured", ...summary, method: methodOf(summary), outputs, pastBudget } };
 }
@@ -91,7 +94,7 @@ async function runOnce(
   variant: Variant,
   options: MethodOptions,
   backend: Backend,
-): Promise<TrialResult & Pick<Tried, "twins"> & { inputBytes: number }> {
+): Promise<TrialResult & Pick<FinishedTrial, "twins"> & { inputBytes: number }> {
   const { cluster, sample } = options;
   const [foreign] = programs.flatMap((program) => cluster.server.dialect.whyForeign(program) ?? []);
   if (foreign) throw new CheckError(foreign.code, foreign.reason, foreign.line);
@@ -110,10 +113,10 @@ async function runOnce(
     inputBytes: method.scanned,
     notes: [
       ...(upstream.length > 0 ? [`${upstream.join(", ")} ran first, to fill tables that this job reads.`] : []),
-      ...(leftOut.length > 0 ? [`Left out, since they change no output: ${leftOut.map(nameOf).join(", ")}.`] : []),
+      ...(leftOut.length > 0 ? [`Left out, since they change no output: ${leftOut.map(labelOf).join(", ")}.`] : []),
       ...summary.notes,
     ],
   };
 }
 
-const nameOf = ({ text, line }: Statement): string => `${/\w+/.exec(text)?.[0].toUpperCase()} on line ${line}`;
+const labelOf = ({ text, line }: Statement): string => `${/\w+/.exec(text)?.[0].toUpperCase()} on line ${line}`;

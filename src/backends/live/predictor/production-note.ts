@@ -10,32 +10,30 @@ import { isTransactional } from "../formats/foreign.js";
 
 const MOST_PARTITIONS = 1000;
 
-/** A sentence that sets the base's projection beside what its last run left in production, if that is there. */
-export async function besideProduction(
-  cluster: Cluster,
-  session: Session,
-  output: MeasuredOutput,
-): Promise<string | undefined> {
+/** A note that compares the base's projected files with those that production has now. Empty if there are none. */
+export async function noteOnProduction(cluster: Cluster, session: Session, output: MeasuredOutput): Promise<string[]> {
   const table = /^\w+\.\w+$/.test(output.table) && (await cluster.production.describe(session, output.table));
   const { partitionLocations } = session.dialect;
-  // A table that is appended to, or is transactional, holds the files of more than one run.
-  if (!table || output.appends || isTransactional(table) || !partitionLocations) return undefined;
+  // A table that is appended to, or is transactional, holds the files of several runs, and cannot be compared.
+  if (!table || output.appends || isTransactional(table) || !partitionLocations) return [];
   const { partitionColumns } = table;
   const projected = new Map(output.partitions.slice(0, MOST_PARTITIONS).map(({ spec, sizes }) => [spec, sizes]));
   const all = partitionColumns.length > 0 ? await listPartitions(session, table) : [[]];
   const shared = all.filter((values) => projected.has(specOf(partitionColumns, values)));
-  if (shared.length === 0) return undefined;
+  if (shared.length === 0) return [];
   const locations =
     partitionColumns.length > 0
       ? await partitionLocations(session, table, inPartitions(partitionColumns, shared))
       : [table.location];
   const files = await filesIn(cluster.production, locations);
-  if (files.length === 0) return undefined;
+  if (files.length === 0) return [];
 
   const sizes = shared.flatMap((values) => projected.get(specOf(partitionColumns, values)) ?? []);
   const bytes = total(sizes);
   const agrees = Math.abs(sizes.length / files.length - 1) <= 0.2 && Math.abs(bytes / totalBytes(files) - 1) <= 0.35;
   const doubt =
     "The two disagree: production may run with other settings or capacity, or something may rewrite its files.";
-  return `The base projects to ${sizes.length} files (${size(bytes)}) in ${output.table}, where production now has ${files.length} (${size(totalBytes(files))}). ${agrees ? "The two agree." : doubt}`;
+  const projection = `The base projects to ${sizes.length} files (${size(bytes)}) in ${output.table}`;
+  const actual = `production now has ${files.length} (${size(totalBytes(files))})`;
+  return [`${projection}, where ${actual}. ${agrees ? "The two agree." : doubt}`];
 }
