@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:net";
-import { afterEach, beforeEach, describe, expect, test } from "@jest/globals";
+import { describe, expect, test } from "@jest/globals";
 import { parse } from "yaml";
 import { checkOut, GitHub } from "../support/github.js";
 import { Repository } from "../support/repository.js";
@@ -11,11 +11,14 @@ const REFUSED = "-- load\nLOAD DATA INPATH '/landing' INTO TABLE dw.a;\n";
 const FILES = { "jobs/a.hql": GOOD, "jobs/b.hql": GOOD, "writegate.yml": "failOn: regression\n" };
 const PERSON = { login: "reviewer", type: "User" };
 
-let github: GitHub;
-beforeEach(async () => {
-  github = await GitHub.start();
-});
-afterEach(() => github.stop());
+/** A test with a stand-in server of its own, so that it can run beside the others. */
+function onGitHub(name, body) {
+  test.concurrent(name, async () => {
+    const github = await GitHub.start();
+    const run = (origin, options = {}) => github.runAction(github.pullRequest(origin, options), options);
+    await body({ github, run }).finally(() => github.stop());
+  });
+}
 
 function changed(files = { "jobs/a.hql": REFUSED }, base = {}) {
   const origin = Repository.with({ ...FILES, ...base });
@@ -23,7 +26,6 @@ function changed(files = { "jobs/a.hql": REFUSED }, base = {}) {
   return origin;
 }
 
-const run = (origin, options = {}) => github.runAction(github.pullRequest(origin, options), options);
 const paths = ({ report }) => report.jobs.map(({ path }) => path);
 
 test("action.yml runs on node24, and gives only the token a default", () => {
@@ -32,14 +34,14 @@ test("action.yml runs on node24, and gives only the token a default", () => {
   expect(Object.keys(inputs).filter((name) => "default" in inputs[name])).toEqual(["github-token"]);
 });
 
-test("a change to no job passes with no comment", async () => {
+onGitHub("a change to no job passes with no comment", async ({ github, run }) => {
   const { code, outputs, summary, annotations } = await run(changed({ "README.md": "Hello" }));
   expect([code, outputs.verdict, annotations, github.comments]).toEqual([0, "pass", [], []]);
   expect(summary).toContain("No job changed");
 });
 
 describe("the comment", () => {
-  test("is made for an unchecked job, and turns green when the job leaves the change", async () => {
+  onGitHub("is made for an unchecked job, and turns green when the job leaves the change", async ({ github, run }) => {
     const origin = changed();
     const first = await run(origin);
     expect([first.code, first.outputs.verdict]).toEqual([2, "not-checked"]);
@@ -52,7 +54,7 @@ describe("the comment", () => {
     expect(github.comments).toMatchObject([{ id: 1, body: expect.stringContaining("✅ No job changed") }]);
   });
 
-  test("is found on a later page, by marker and author, and its duplicates go", async () => {
+  onGitHub("is found on a later page, by marker and author, and its duplicates go", async ({ github, run }) => {
     const marked = "<!-- writegate:writegate.yml -->\nEarlier";
     github.addComment(marked, PERSON);
     for (let index = 0; index < 150; index++) github.addComment("Looks good", PERSON);
@@ -63,7 +65,7 @@ describe("the comment", () => {
     expect(own.body).toContain("was not checked");
   });
 
-  test("is kept with a person's token, and one for each key", async () => {
+  onGitHub("is kept with a person's token, and one for each key", async ({ github, run }) => {
     github.user = PERSON;
     const origin = changed();
     for (const key of ["eu", "us", "eu"]) await run(origin, { inputs: { "comment-key": key } });
@@ -73,7 +75,7 @@ describe("the comment", () => {
     ]);
   });
 
-  test("is left alone by a slow run whose commit is no longer the newest", async () => {
+  onGitHub("is left alone by a slow run whose commit is no longer the newest", async ({ github, run }) => {
     const origin = changed();
     const slow = github.pullRequest(origin);
     origin.commit({ "jobs/a.hql": GOOD });
@@ -81,7 +83,7 @@ describe("the comment", () => {
     expect([(await github.runAction(slow)).code, github.comments]).toEqual([2, []]);
   });
 
-  test("that a fork's token may not write is only a warning", async () => {
+  onGitHub("that a fork's token may not write is only a warning", async ({ github, run }) => {
     github.readOnly = true;
     const { code, annotations, summary } = await run(changed({ "jobs/a.hql": GOOD + GOOD }), { fork: true });
     expect([code, annotations.at(-1)]).toEqual([
@@ -91,7 +93,7 @@ describe("the comment", () => {
     expect(summary).toMatch(/was not checked.*a fork gets no secrets/s);
   });
 
-  test("that cannot be reached does not fail a pass", async () => {
+  onGitHub("that cannot be reached does not fail a pass", async ({ github }) => {
     const event = github.pullRequest(changed({ "README.md": "Hello" }));
     await github.stop();
     expect(await github.runAction(event)).toMatchObject({ code: 0, annotations: [{ level: "warning" }] });
@@ -107,7 +109,7 @@ describe("the base", () => {
     return origin;
   }
 
-  test("is the merge's first parent, fetched if the clone is shallow", async () => {
+  onGitHub("is the merge's first parent, fetched if the clone is shallow", async ({ run }) => {
     const origin = behindMain();
     const result = await run(origin);
     expect([paths(result), result.report.base]).toEqual([
@@ -116,11 +118,11 @@ describe("the base", () => {
     ]);
   });
 
-  test("is the merge base if the branch itself was checked out", async () => {
+  onGitHub("is the merge base if the branch itself was checked out", async ({ run }) => {
     expect(paths(await run(behindMain(), { checkout: "change" }))).toEqual(["jobs/a.hql"]);
   });
 
-  test("needs no fetch at depth 2, and gets advice if it cannot be fetched", async () => {
+  onGitHub("needs no fetch at depth 2, and gets advice if it cannot be fetched", async ({ github }) => {
     const offline = (depth) => {
       const event = github.pullRequest(changed(), { depth });
       event.workspace.git("remote", "remove", "origin");
@@ -130,7 +132,7 @@ describe("the base", () => {
     expect(await offline(1)).toMatchObject({ code: 2, report: { reason: expect.stringContaining("fetch-depth") } });
   });
 
-  test("is never compared with itself", async () => {
+  onGitHub("is never compared with itself", async ({ github }) => {
     const event = { ...github.pullRequest(changed(), { checkout: "main" }), name: "pull_request_target" };
     expect(await github.runAction(event)).toMatchObject({
       code: 2,
@@ -138,7 +140,7 @@ describe("the base", () => {
     });
   });
 
-  test("decides onNotChecked, and the change's attempt is shown", async () => {
+  onGitHub("decides onNotChecked, and the change's attempt is shown", async ({ github, run }) => {
     const lenient = { "writegate.yml": "onNotChecked: warn\n" };
     expect((await run(changed({ "jobs/a.hql": REFUSED, ...lenient }))).code).toBe(2);
     expect(github.comments[0].body).toContain("`onNotChecked` goes from `fail` to `warn`");
@@ -154,7 +156,7 @@ describe("other events", () => {
     workspace: checkOut(origin, "change"),
   });
 
-  test("a merge queue is checked against its base, with no comment", async () => {
+  onGitHub("a merge queue is checked against its base, with no comment", async ({ github }) => {
     const origin = changed();
     const merge_group = { base_ref: "refs/heads/main", base_sha: origin.git("rev-parse", "main") };
     expect([paths(await github.runAction(event(origin, "merge_group", { merge_group }))), github.requests]).toEqual([
@@ -163,7 +165,7 @@ describe("other events", () => {
     ]);
   });
 
-  test("a push to a branch is checked against the default branch", async () => {
+  onGitHub("a push to a branch is checked against the default branch", async ({ github }) => {
     const origin = changed();
     const payload = { before: origin.git("rev-parse", "HEAD"), repository: { default_branch: "main" } };
     origin.commit({ "README.md": "Hello" });
@@ -171,11 +173,11 @@ describe("other events", () => {
     expect(paths(await github.runAction(event(origin, "push", payload), options))).toEqual(["jobs/a.hql"]);
   });
 
-  test("a schedule checks every job", async () => {
+  onGitHub("a schedule checks every job", async ({ github }) => {
     expect(paths(await github.runAction(event(changed(), "schedule", {})))).toEqual(["jobs/a.hql", "jobs/b.hql"]);
   });
 
-  test("a fork's SQL is refused under pull_request_target", async () => {
+  onGitHub("a fork's SQL is refused under pull_request_target", async ({ github }) => {
     const refused = await github.runAction({
       ...github.pullRequest(changed(), { fork: true }),
       name: "pull_request_target",
@@ -184,15 +186,18 @@ describe("other events", () => {
   });
 });
 
-test("a change of over 3,000 files is seen whole, and fits the comment, the summary and the annotations", async () => {
-  const files = Array.from({ length: 3100 }, (_, index) => [`jobs/${"long_name_".repeat(8)}${index}.hql`, REFUSED]);
-  const { report, summary, annotations } = await run(changed(Object.fromEntries(files)));
-  expect([report.jobs.length, annotations.length]).toEqual([3100, 10]);
-  expect(github.comments[0].body).toContain("3,100 of 3,100 jobs were not checked");
-  expect(Buffer.byteLength(summary)).toBeLessThan(2 ** 20);
-});
+onGitHub(
+  "a change of over 3,000 files is seen whole, and fits the comment, the summary and the annotations",
+  async ({ github, run }) => {
+    const files = Array.from({ length: 3100 }, (_, index) => [`jobs/${"long_name_".repeat(8)}${index}.hql`, REFUSED]);
+    const { report, summary, annotations } = await run(changed(Object.fromEntries(files)));
+    expect([report.jobs.length, annotations.length]).toEqual([3100, 10]);
+    expect(github.comments[0].body).toContain("3,100 of 3,100 jobs were not checked");
+    expect(Buffer.byteLength(summary)).toBeLessThan(2 ** 20);
+  },
+);
 
-test("a file's name cannot give the runner a command", async () => {
+onGitHub("a file's name cannot give the runner a command", async ({ run }) => {
   const name = "::warning::x\n::add-mask::y ##[error]z.hql";
   const { stdout, stderr, annotations } = await run(
     changed({ [name]: REFUSED }, { "writegate.yml": "jobs: [{ files: '*' , exclude: '*.yml' }]" }),
@@ -201,7 +206,7 @@ test("a file's name cannot give the runner a command", async () => {
   expect((stdout + stderr).replace(/^::error .*/m, "")).not.toMatch(/^\s*::|##\[/m);
 });
 
-test("a cancelled run is no pass, keeps the password to itself, and leaves the comment", async () => {
+onGitHub("a cancelled run is no pass, keeps the password to itself, and leaves the comment", async ({ github }) => {
   const server = createServer().listen(0, "127.0.0.1");
   await once(server, "listening");
   const address = `127.0.0.1:${server.address().port}`;
