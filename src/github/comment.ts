@@ -106,7 +106,7 @@ const hasWaivedGap = ({ verdict, reasonCode, outputs }: JobResult): boolean =>
   (verdict === "skipped" && reasonCode !== undefined) || outputs.some(({ files }) => files === 0);
 
 /** Whether to start a comment: there is a problem, or the check is green although something was not measured. */
-function needsComment({ reason, jobs, configChanges, warnings }: Result): boolean {
+export function needsComment({ reason, jobs, configChanges, warnings }: Result): boolean {
   return (
     reason !== undefined ||
     configChanges.length > 0 ||

@@ -35,6 +35,8 @@ export function directoriesAmong(files: DataFile[] = []): Directory[] {
   return [...latest].map(([name, modified]) => ({ name, modified }));
 }
 
+export const pathsOf = (files: DataFile[]): Set<string> => new Set(files.map(({ path }) => path));
+
 export function totalBytes(files: DataFile[]): number {
   return files.reduce((sum, file) => sum + file.bytes, 0);
 }

@@ -4,6 +4,7 @@ import { loosenings } from "../../../src/config/loosening.js";
 import { parseConfig } from "../../../src/config/parse.js";
 import { markdownOf } from "../../../src/report/markdown.js";
 import { quoted } from "../../../src/words.js";
+import { job, MiB, measured, output, partitions } from "../../support/results.js";
 import { fileOf } from "../../support/scripts.js";
 
 const parse = (config) => parseConfig(fileOf("writegate.yml", JSON.stringify(config)));
@@ -34,4 +35,10 @@ test("backticks in a waiver stay text", () => {
 test("backticks in a wrong key or value stay text", () => {
   expect(() => parse({ "job`s": 1 })).toThrow("`` job`s `` is not a known key");
   expect(() => parse({ failOn: "`any`" })).toThrow('`` "`any`" `` is not one of');
+});
+
+test("backticks in the name of a table or of a partition column stay text", () => {
+  expect(codeIn(job("a.hql", measured(output([], { table: "/out/a`b" }))).reason)).toContain("/out/a`b");
+  const tiny = output(partitions(500, 1, MiB, (index) => `a\`b=${index}`));
+  expect(codeIn(job("a.hql", measured(tiny)).findings[0].advice)).toContain("a`b");
 });

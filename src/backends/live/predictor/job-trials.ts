@@ -74,7 +74,7 @@ export class JobTrials implements JobPredictor {
     const { job, shared } = this;
     try {
       const program = await shared.programs.of(job.path, variant);
-      const upstream = variant === job.base ? [] : await shared.programs.upstreamOf(program, variant);
+      const upstream = variant === job.base ? [] : await shared.programs.prerequisitesOf(program, variant);
       this.backend = await shared.backend();
       const context = { ...shared, backend: this.backend };
       const trial = await worstOfPaths(program, (path) =>

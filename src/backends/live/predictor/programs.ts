@@ -1,12 +1,11 @@
 import { partitionsUsed, programOf } from "../../../jobs/program.js";
 import type { Program } from "../../../model/script.js";
-import { statementsOf } from "../../../model/script.js";
 import type { TableName } from "../../../model/statement.js";
-import { tablesFilledBy } from "../../../model/statement.js";
 import type { JobToRun, Variant } from "../../../model/variant.js";
 import type { Cluster } from "../connection/cluster.js";
 import { Workspace } from "../workspace/workspace.js";
 import { type ChosenPartition, choosePartition } from "./partition-of.js";
+import { upstreamOf } from "./upstream.js";
 /** Turns each variant into a runnable program, once. That includes choosing the values of `partitionOf` variables. */
 export class Programs {
   private readonly partitions = new Map<string, ChosenPartition>();
@@ -32,7 +31,7 @@ export class Programs {
   }
 
   /** The changed jobs that must run before `program`, in order: those that fill a new or altered table it reads. */
-  async upstreamOf(program: Program, { schema, allow }: Variant): Promise<Program[]> {
+  async prerequisitesOf(program: Program, { schema, allow }: Variant): Promise<Program[]> {
     const { cluster } = this;
     const others: Program[] = [];
     for (const { path, head } of this.jobs) {
@@ -44,40 +43,6 @@ export class Programs {
         if (!(await cluster.production.describe(session, table))) return true;
         return schema.has(table) && (await new Workspace(cluster, schema, allow).table(session, table)).addsColumns;
       });
-
-    const ordered: Program[] = [];
-    const seen = new Set([program.path]);
-    const visit = async (reader: Program): Promise<void> => {
-      for (const table of inputsOf(reader)) {
-        const filler = others.find((other) => !seen.has(other.path) && fills(other, table));
-        if (!filler || !(reshapes(filler, table) || (await isNew(table)))) continue;
-        seen.add(filler.path);
-        await visit(filler);
-        ordered.push(filler);
-      }
-    };
-    await visit(program);
-    return ordered;
+    return upstreamOf(program, others, isNew);
   }
-}
-
-/** The tables that a program reads without having created them first. */
-function inputsOf(program: Program): Set<TableName> {
-  const inputs = new Set<TableName>();
-  const created = new Set<TableName>();
-  for (const statement of statementsOf([program])) {
-    for (const table of statement.reads) if (!created.has(table)) inputs.add(table);
-    if (statement.form === "create-table" && !statement.ifNotExists) created.add(statement.table);
-  }
-  return inputs;
-}
-
-const fills = (program: Program, table: TableName): boolean =>
-  statementsOf([program]).flatMap(tablesFilledBy).includes(table);
-
-function reshapes(program: Program, table: TableName): boolean {
-  return statementsOf([program]).some((statement) => {
-    if (statement.form === "create-table") return statement.table === table && !statement.ifNotExists;
-    return (statement.form === "alter-table" || statement.form === "rename") && statement.writes.includes(table);
-  });
 }

@@ -2,7 +2,7 @@
 
 import { StatementError } from "../../../cluster/session.js";
 import { CheckError } from "../../../errors.js";
-import { type DataFile, totalBytes } from "../../../model/files.js";
+import { type DataFile, pathsOf, totalBytes } from "../../../model/files.js";
 import type { Settings } from "../../../model/settings.js";
 import type { Of, PartitionTerm } from "../../../model/statement.js";
 import type { TableInfo } from "../../../model/table.js";
@@ -40,7 +40,7 @@ export async function changeRows(statement: Of<"change">, context: StatementCont
     run: async (sql) => {
       const { tasks } = await session.run(sql);
       const live = await filesOfTwin(twin, context);
-      table.writeLog.keepOnly(live);
+      table.writeLog.keepOnly(pathsOf(live));
       const specsOf = (files: DataFile[]): Set<string> => new Set(byPartition(twin, files).map(({ spec }) => spec));
       rewritten = specsOf(notAmong(before, live));
       const kept = specsOf(live);
@@ -92,7 +92,7 @@ export async function compact(statement: Of<"compact">, context: StatementContex
   const before = await filesOfTwin(twin, context);
   await runOnTwin(statement, table, context);
   const live = await filesOfTwin(twin, context);
-  table.writeLog.keepOnly(live);
+  table.writeLog.keepOnly(pathsOf(live));
   const partitions = byPartition(twin, notAmong(live, before)).map(measuredFiles);
   table.writeLog.add(line, { partitions, writing });
   if (await reachesAll(statement, twin, context.session))

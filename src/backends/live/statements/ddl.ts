@@ -1,4 +1,5 @@
 import { StatementError } from "../../../cluster/session.js";
+import { pathsOf } from "../../../model/files.js";
 import type { Of, Statement } from "../../../model/statement.js";
 import type { PartitionWrite } from "../../../model/writes.js";
 import { rewrite } from "../../../sql/rewrite.js";
@@ -80,7 +81,7 @@ export async function clear(statement: Of<"truncate" | "drop-partition">, contex
     // The twin holds only what the job wrote, so it may lack a partition that production has.
     if (!(error instanceof StatementError && /partitions?[ _]not[ _]found/i.test(error.message))) throw error;
   });
-  const left = new Set((await filesOfTwin(table.twin, context)).map(({ path }) => path));
+  const left = pathsOf(await filesOfTwin(table.twin, context));
   const isGone = ({ paths }: PartitionWrite): boolean =>
     statement.partitions.length === 0 || paths.some((path) => !left.has(path));
   if (isKept) table.writeLog.detach(isGone);

@@ -1,4 +1,5 @@
 import type { DataFile } from "../../../model/files.js";
+import { pathsOf } from "../../../model/files.js";
 import type { InsertTarget, Of, Statement } from "../../../model/statement.js";
 import { partitionKeys, type TableInfo } from "../../../model/table.js";
 import type { NewFiles, TargetWrite } from "../../../model/writes.js";
@@ -47,7 +48,7 @@ export async function insert(statement: Of<"insert">, context: StatementContext)
       const written: Execution["written"] = new Map();
       for (const { target, table, before } of outputs.values()) {
         const live = await filesOfTwin(table.twin, context);
-        if (session.dialect.insertMayRewriteFiles) table.writeLog.keepOnly(live);
+        if (session.dialect.insertMayRewriteFiles) table.writeLog.keepOnly(pathsOf(live));
         const partitions = await newFiles(table.twin, target, notAmong(live, before), session);
         written.set(target, { twin: table.twin, partitions });
       }

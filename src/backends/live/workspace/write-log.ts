@@ -1,4 +1,3 @@
-import type { DataFile } from "../../../model/files.js";
 import type { MeasuredOutput, PartitionFiles } from "../../../model/measurement.js";
 import type { PartitionWrite, TargetWrite } from "../../../model/writes.js";
 
@@ -54,8 +53,7 @@ export class WriteLog {
   }
 
   /** Forgets files that a later statement has rewritten. Projected and detached entries are kept as they are. */
-  keepOnly(liveFiles: DataFile[]): void {
-    const live = new Set(liveFiles.map(({ path }) => path));
+  keepOnly(live: ReadonlySet<string>): void {
     this.entries = this.entries.flatMap((entry) => {
       if (entry.extremes || entry.isDetached) return entry;
       const isLive = (_: unknown, index: number): boolean => live.has(entry.paths[index] ?? "");

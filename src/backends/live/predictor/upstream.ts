@@ -1,0 +1,47 @@
+import { type Program, statementsOf } from "../../../model/script.js";
+import { type TableName, tablesFilledBy } from "../../../model/statement.js";
+
+/**
+ * The jobs among `others` that have to run before `program`, in order: those that fill a table which it reads, and
+ * which is new or has new columns. `isNew` answers that for a table which no job creates or alters.
+ */
+export async function upstreamOf(
+  program: Program,
+  others: Program[],
+  isNew: (table: TableName) => Promise<boolean>,
+): Promise<Program[]> {
+  const ordered: Program[] = [];
+  const seen = new Set([program.path]);
+  const visit = async (reader: Program): Promise<void> => {
+    for (const table of inputsOf(reader)) {
+      const filler = others.find((other) => !seen.has(other.path) && fills(other, table));
+      if (!filler || !(reshapes(filler, table) || (await isNew(table)))) continue;
+      seen.add(filler.path);
+      await visit(filler);
+      ordered.push(filler);
+    }
+  };
+  await visit(program);
+  return ordered;
+}
+
+/** The tables that a program reads without having created them first. */
+function inputsOf(program: Program): Set<TableName> {
+  const inputs = new Set<TableName>();
+  const created = new Set<TableName>();
+  for (const statement of statementsOf([program])) {
+    for (const table of statement.reads) if (!created.has(table)) inputs.add(table);
+    if (statement.form === "create-table" && !statement.ifNotExists) created.add(statement.table);
+  }
+  return inputs;
+}
+
+const fills = (program: Program, table: TableName): boolean =>
+  statementsOf([program]).flatMap(tablesFilledBy).includes(table);
+
+function reshapes(program: Program, table: TableName): boolean {
+  return statementsOf([program]).some((statement) => {
+    if (statement.form === "create-table") return statement.table === table && !statement.ifNotExists;
+    return (statement.form === "alter-table" || statement.form === "rename") && statement.writes.includes(table);
+  });
+}
