@@ -7,11 +7,11 @@ export type PlacedConfig = { config: Config; folder: string };
 
 type Entry = Config["jobs"][number];
 
-/** What one config says about one job: the top level, then each entry that takes the job. */
-export type JobSettings = Pick<
-  Entry,
-  "settings" | "vars" | "varsFile" | "replace" | "runDate" | "cases" | "watch" | "runsPerPartition"
->;
+/** The keys that decide which statements a job sends. */
+export const INPUT_KEYS = ["settings", "vars", "varsFile", "replace", "runDate"] as const;
+
+/** The top level of a config merged with each `jobs` entry that matches one job. Later entries win. */
+export type JobSettings = Pick<Entry, (typeof INPUT_KEYS)[number] | "cases" | "watch" | "runsPerPartition">;
 
 const indexes = new WeakMap<object, GlobIndex<number>>();
 

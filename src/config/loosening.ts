@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from "node:util";
 import diff from "microdiff";
 import { asWritten, limitSize, quoted } from "../words.js";
-import { isJob, limitsFor, ownLimits, type PlacedConfig, sampleFor, settingsFor } from "./jobs.js";
+import { INPUT_KEYS, isJob, limitsFor, ownLimits, type PlacedConfig, sampleFor, settingsFor } from "./jobs.js";
 import type { Config, Limits, Waiver } from "./schema.js";
 
 /** A job of either side that still exists. A new job has no `basePath`. */
-export type JobPaths = { path: string; basePath?: string };
+type JobPaths = { path: string; basePath?: string };
 
 const AFTER_MERGE = "It takes effect after the merge.";
 const SIZES = new Set(["minAverageFileSize", "targetFileSize", "maxFileSize", "wholeUpTo", "maxScan", "maxSize"]);
@@ -25,9 +25,7 @@ export function loosenings(base: PlacedConfig, head: PlacedConfig, jobs: JobPath
   const jobsByChange = new Map<string, string[]>();
   for (const job of jobs) {
     for (const change of jobChanges(base, head, job).filter((own) => !shared.has(own))) {
-      const paths = jobsByChange.get(change) ?? [];
-      paths.push(job.path);
-      jobsByChange.set(change, paths);
+      if (!jobsByChange.get(change)?.push(job.path)) jobsByChange.set(change, [job.path]);
     }
   }
   return [
@@ -72,12 +70,11 @@ function jobChanges(base: PlacedConfig, head: PlacedConfig, { path, basePath }: 
   ];
 }
 
-type Inputs = Pick<Config, "settings" | "vars" | "varsFile" | "replace" | "runDate">;
+type Inputs = Pick<Config, (typeof INPUT_KEYS)[number]>;
 
 /** A quieter day, or a merge that the scheduler does not really switch on, changes what is measured. */
 function inputEdits(before: Inputs, after: Inputs): string[] {
-  const keys = ["settings", "vars", "varsFile", "replace", "runDate"] as const;
-  return keys.flatMap((key) => edits(key, before[key], after[key], ""));
+  return INPUT_KEYS.flatMap((key) => edits(key, before[key], after[key], ""));
 }
 
 function looserLimits(before: Limits, after: Limits, effect = AFTER_MERGE): string[] {

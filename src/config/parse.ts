@@ -42,10 +42,8 @@ export function parseConfig(file: SourceFile): Config {
 
   const pasted = text.search(/^[ -]*(?:[\w.]+:)?\u00a0/m);
   if (pasted >= 0) {
-    throw new CheckError(
-      "config",
-      `${at(pasted)} has a no-break space, which YAML takes for a letter. Use a plain one.`,
-    );
+    const reason = `${at(pasted)} has a no-break space, which YAML takes for a letter. Use a plain one.`;
+    throw new CheckError("config", reason);
   }
   const [error] = [...document.errors, ...document.warnings];
   if (error) {

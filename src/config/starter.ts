@@ -1,7 +1,7 @@
 import { Document, isMap, isScalar, type Node } from "yaml";
 
 /** What `init` found. `vars` gives the jobs that use each variable. */
-export type Starter = { files: string[]; vars: Map<string, string[]>; needsRunDate: boolean; schemaUrl?: string };
+type Starter = { files: string[]; vars: Map<string, string[]>; needsRunDate: boolean; schemaUrl?: string };
 
 const CLUSTER = `# The workflow passes the URLs as inputs. For local runs, give them here or in the environment.
 # hive:

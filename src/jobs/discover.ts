@@ -10,7 +10,7 @@ import { hasJobExtension } from "./sources/registry.js";
 import { sourceOf } from "./variant.js";
 import { pairsOf } from "./versions.js";
 
-export type Discovery = {
+type Discovery = {
   jobs: string[];
   /** Relative to the config. */
   globs: string[];

@@ -1,7 +1,8 @@
 import { sessionStart } from "../cluster/url.js";
 import { connectionFrom } from "../config/connection.js";
-import { CheckError, type Problem } from "../errors.js";
+import type { Problem } from "../errors.js";
 import type { ScriptSource } from "../model/script.js";
+import { asProblem, attempt } from "./attempt.js";
 import { namedPaths, openRepo } from "./repository.js";
 import { jobPaths } from "./selection/select.js";
 import { sourceOf } from "./variant.js";
@@ -18,18 +19,11 @@ export type ListOptions = { cwd: string; files: string[]; config?: string; vars:
 export function* listJobs({ cwd, files, config, vars }: ListOptions): Generator<ListedJob> {
   const repo = openRepo(cwd, config);
   const { head } = repo;
-  const defaults = {
-    ...sessionStart(connectionFrom(process.env).url ?? head.config.hive.url),
-    allow: head.config.allow,
-  };
+  const start = sessionStart(connectionFrom(process.env).url ?? head.config.hive.url);
+  const defaults = { ...start, allow: head.config.allow };
   for (const path of files.length > 0 ? namedPaths(repo, cwd, files) : jobPaths(head)) {
     for (const pair of pairsOf(path, head, vars)) {
-      try {
-        yield { path, case: pair.case, source: sourceOf(pair.head, defaults) };
-      } catch (error) {
-        if (!(error instanceof CheckError)) throw error;
-        yield { path, case: pair.case, problem: error.problem };
-      }
+      yield { path, case: pair.case, ...attempt(() => ({ source: sourceOf(pair.head, defaults) }), asProblem) };
     }
   }
 }

@@ -3,8 +3,9 @@
 import { CheckError } from "../errors.js";
 import type { Program, Script } from "../model/script.js";
 import type { Variant } from "../model/variant.js";
-import { type PartitionValue, plainVars, standInFor } from "./partition-vars.js";
 import { readScript } from "./sources/read-script.js";
+import { type PartitionValue, plainVars, standInFor } from "./variant.js";
+
 /** The variant after an edit of its files. */
 export function withFiles(variant: Variant, files: Pick<Variant, "file" | "readFile">): Variant {
   const edited = { ...variant, ...files };
@@ -30,11 +31,8 @@ export function partitionsUsed(variant: Variant): string[] {
 
 /** Throws if anything in it is refused or missing. Only a variant with `partitionOf` values has to be read again. */
 export function programOf(path: string, variant: Variant, partitionValue: PartitionValue): Program {
-  const {
-    problems,
-    missingVars: _,
-    ...script
-  } = partitionsNamed(variant).length > 0 ? readWith(variant, partitionValue) : variant.script;
+  const read = partitionsNamed(variant).length > 0 ? readWith(variant, partitionValue) : variant.script;
+  const { problems, missingVars: _, ...script } = read;
   const [first] = problems;
   if (first) throw new CheckError(first.code, problems.map(({ reason }) => reason).join("\n"), first.line);
   return { path, ...script };

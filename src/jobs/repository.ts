@@ -51,10 +51,8 @@ export function findRepo(cwd: string, configOption?: string): Repo {
   };
   const repo = projectAt({ root, inGit: Boolean(top) }, workTree(root, Boolean(top)), sought);
   if (!named && !repo.hasConfig && repo.head.files.read("writegate.yaml")) {
-    throw new CheckError(
-      "config",
-      `\`writegate.yaml\` is not read. Rename it to \`${CONFIG_NAME}\`, or name it with \`--config\`.`,
-    );
+    const advice = `Rename it to \`${CONFIG_NAME}\`, or name it with \`--config\`.`;
+    throw new CheckError("config", `\`writegate.yaml\` is not read. ${advice}`);
   }
   return repo;
 }
@@ -90,10 +88,8 @@ export function sandboxSetupFiles({ root, head }: Repo): string[] {
   const files = head.config.sandbox.setup.flatMap((glob) => {
     const found = globSync(glob, { cwd: resolve(root, head.folder), absolute: true });
     if (found.length > 0) return found.sort();
-    throw new CheckError(
-      "config",
-      `\`sandbox.setup\`: no file matches ${quoted(glob)}. Paths are relative to the config.`,
-    );
+    const reason = `\`sandbox.setup\`: no file matches ${quoted(glob)}. Paths are relative to the config.`;
+    throw new CheckError("config", reason);
   });
   return [...new Set(files)];
 }

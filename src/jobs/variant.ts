@@ -2,15 +2,28 @@ import { withFilesBelow } from "../config/globs.js";
 import { matches } from "../config/jobs.js";
 import { CheckError } from "../errors.js";
 import type { ScriptSource, SourceFile } from "../model/script.js";
-import type { Variant } from "../model/variant.js";
+import type { VariableValue, Variant } from "../model/variant.js";
 import { quoted } from "../words.js";
-import { plainVars, standInFor } from "./partition-vars.js";
 import type { Side } from "./repository.js";
 import { SchemaFiles } from "./schema/schema-files.js";
 import type { Version } from "./versions.js";
 
 /** What base and head share: where a session starts, and what the base allows. */
 export type SessionDefaults = Pick<ScriptSource, "database" | "allow"> & { urlVars?: Record<string, string> };
+
+/** The value for a `database.table.column`. Undefined leaves the variable unset. */
+export type PartitionValue = (path: string) => string | undefined;
+
+/** A name that lets a job be read with no cluster. */
+export const standInFor = (path: string): string => path.replaceAll(".", "_");
+
+export function plainVars(vars: Record<string, VariableValue>, partitionValue: PartitionValue): Record<string, string> {
+  const values = Object.entries(vars).map(([name, value]) => [
+    name,
+    typeof value === "string" ? value : partitionValue(value.partitionOf),
+  ]);
+  return Object.fromEntries(values.filter(([, value]) => value !== undefined));
+}
 
 const schemas = new WeakMap<Side, Map<string, SchemaFiles>>();
 
@@ -38,12 +51,8 @@ export function sourceOf({ side, path, settings }: Version, { urlVars, ...defaul
 export function schemaOf({ side, settings }: Version, { urlVars, ...defaults }: SessionDefaults): Variant["schema"] {
   const known = schemas.get(side) ?? new Map<string, SchemaFiles>();
   const key = JSON.stringify(defaults);
-  const files =
-    known.get(key) ??
-    new SchemaFiles(
-      schemaPaths(side).flatMap((path) => side.files.read(path) ?? []),
-      defaults,
-    );
+  const read = (path: string) => side.files.read(path) ?? [];
+  const files = known.get(key) ?? new SchemaFiles(schemaPaths(side).flatMap(read), defaults);
   schemas.set(side, known.set(key, files));
   const vars = plainVars({ ...urlVars, ...settings.vars }, () => undefined);
   return files.with({ vars, replace: settings.replace, runDate: settings.runDate });

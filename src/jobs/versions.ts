@@ -55,8 +55,6 @@ function withVars(version: Version, vars: Vars): Version {
 }
 
 function labelOf(vars: Vars): string {
-  const pairs = Object.entries(vars).map(
-    ([name, value]) => `${name}=${typeof value === "string" ? value : value.partitionOf}`,
-  );
-  return pairs.join(", ");
+  const shown = (value: Vars[string]) => (typeof value === "string" ? value : value.partitionOf);
+  return Array.from(Object.entries(vars), ([name, value]) => `${name}=${shown(value)}`).join(", ");
 }

@@ -1,15 +1,5 @@
-export type TokenKind =
-  | "space"
-  | "comment"
-  | "hint"
-  | "word"
-  /** A name in backticks. */
-  | "quoted"
-  | "string"
-  | "number"
-  | "symbol"
-  /** A string, name or comment that runs to the end of the text. */
-  | "unclosed";
+/** `quoted` is a name in backticks. `unclosed` is a string, name or comment that runs to the end of the text. */
+type TokenKind = "space" | "comment" | "hint" | "word" | "quoted" | "string" | "number" | "symbol" | "unclosed";
 
 export type Token = { kind: TokenKind; text: string; start: number; end: number };
 
@@ -18,16 +8,14 @@ const SPACE = /[ \t\r\n\f]{1,9999}/y;
 const REST_OF_LINE = /[^\r\n]{1,9999}/y;
 const DECIMAL = /\d+\.\d*(?:e[+-]?\d+)?(?:bd|d)?|\d+e[+-]\d+/iy;
 // A placeholder counts as part of a word, so that `${db}.t` can be shown before `db` has a value.
-const WORD_PART = /[\w\u0080-\uffff]{1,9999}|\$\{[^${}\s;'"`]+\}/y;
+const WORD_PART = /[\w\u0080-\uffff]{1,9999}|\$\{[^${}\s;'"`]{1,9999}\}/y;
 const INTEGER = /^\d+(?:e\d+)?(?:bd|[lsyd])?$/i;
 const SYMBOL = /<=>|<=|>=|<>|!=|==|\|\||\\;|[\s\S]/y;
 /** Commands whose arguments are not SQL: in a path, `/*` is a glob. */
 const PLAIN_COMMAND = /^(?:set|add|dfs|!)$/i;
 
 /** Cuts HiveQL into tokens. It accepts any text, and the tokens joined are that text. */
-export function tokenize(text: string): Token[] {
-  return [...tokensOf(text)];
-}
+export const tokenize = (text: string): Token[] => [...tokensOf(text)];
 
 /** The same tokens one at a time, so that a large job's are never all in memory. */
 export function* tokensOf(text: string): Generator<Token> {

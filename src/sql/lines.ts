@@ -2,13 +2,16 @@
 export function lineFinder(text: string): (offset: number) => number {
   const breaks: number[] = [];
   for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) breaks.push(at);
-  return (offset) => {
-    let low = 0;
-    for (let high = breaks.length; low < high; ) {
-      const middle = (low + high) >> 1;
-      if ((breaks[middle] as number) < offset) low = middle + 1;
-      else high = middle;
-    }
-    return low + 1;
-  };
+  return (offset) => countBelow(breaks, offset) + 1;
+}
+
+/** How many items of a sorted list are less than `value`, by binary search. */
+export function countBelow<Item extends number | string>(sorted: Item[], value: Item): number {
+  let low = 0;
+  for (let high = sorted.length; low < high; ) {
+    const middle = (low + high) >> 1;
+    if ((sorted[middle] as Item) < value) low = middle + 1;
+    else high = middle;
+  }
+  return low;
 }

@@ -1,15 +1,6 @@
 import type { TableName } from "../model/statement.js";
 
-const ESCAPES: Record<string, string> = {
-  0: "\0",
-  b: "\b",
-  n: "\n",
-  r: "\r",
-  t: "\t",
-  Z: "\x1a",
-  "%": "\\%",
-  _: "\\_",
-};
+const ESCAPES: Record<string, string> = { 0: "\0", b: "\b", n: "\n", r: "\r", t: "\t", Z: "\x1a" };
 
 export function quoteIdentifier(name: string): string {
   return `\`${name.replaceAll("`", "``")}\``;
@@ -35,7 +26,8 @@ export function quoteString(value: string): string {
 /** The value of one string token, by Hive's rules. */
 export function unquoteString(literal: string): string {
   return literal.slice(1, -1).replace(/\\(?:u([\da-fA-F]{4})|([01][0-7]{2})|([\s\S]))/g, (_, hex, octal, other) => {
-    if (other) return ESCAPES[other] ?? other;
+    // The wildcards of LIKE keep their backslash.
+    if (other) return other === "%" || other === "_" ? `\\${other}` : (ESCAPES[other] ?? other);
     return String.fromCharCode(hex ? Number.parseInt(hex, 16) : Number.parseInt(octal, 8));
   });
 }

@@ -10,14 +10,11 @@ export function rewrite(statement: Statement, redirection: Redirection): string 
   if (statement.form === "resource") return statement.text;
   const text = asView(statement);
   const { notes } = analyse(text, statement.database);
+  const targetName = (): string => bareName(redirection.write(statement.writes[0] ?? ""));
   const edits = [
     ...tableEdits(notes, redirection),
     ...qualifierEdits(notes),
-    ...notes.targetQualifiers.map(({ start, end }) => ({
-      start,
-      end,
-      text: bareName(redirection.write(statement.writes[0] ?? "")),
-    })),
+    ...notes.targetQualifiers.map(({ start, end }) => ({ start, end, text: targetName() })),
     ...(redirection.managed && notes.external ? [{ ...notes.external, text: "" }] : []),
     ...directoryEdits(notes, redirection),
     ...notes.removable.map((range) => ({ ...range, text: "" })),
@@ -42,11 +39,8 @@ function tableEdits({ tables }: Notes, { read, write, like }: Redirection): Edit
   const redirect = { read, write, layout: like ?? read };
   return tables.flatMap(({ start, end, table, role, aliasAt, isString }) => {
     const to = redirect[role](table);
-    const name = {
-      start,
-      end,
-      text: typeof to === "string" ? (isString ? quoteString : quoteTable)(to) : `(${to.query}\n)`,
-    };
+    const text = typeof to === "string" ? (isString ? quoteString : quoteTable)(to) : `(${to.query}\n)`;
+    const name = { start, end, text };
     return aliasAt === undefined ? [name] : [name, { start: aliasAt, end: aliasAt, text: ` ${bareName(table)}` }];
   });
 }

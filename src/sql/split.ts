@@ -29,7 +29,11 @@ export function* splitTraced(script: Traced): Generator<Piece> {
       if (start < 0) start = token.start;
       end = token.end;
     } else if (token.kind === "comment" && start >= 0) {
-      comments.push({ start: token.start - start, end: token.end - start, text: token.text.replace(/[^\n]+/g, " ") });
+      comments.push({
+        start: token.start - start,
+        end: token.end - start,
+        text: token.text.replace(/[^\n]{1,9999}/g, " "),
+      });
     }
   }
   if (start >= 0) yield piece();

@@ -1,8 +1,9 @@
 import { checkSize } from "./limits.js";
 
-export type Edit = { start: number; end: number; text: string };
-/** A stretch of a text, as it is or with other `text` in its place. */
-export type Stretch = { start: number; end: number; text?: string };
+export type Range = { start: number; end: number };
+export type Edit = Range & { text: string };
+/** A range of a text, either kept as it is or replaced by `text`. */
+export type Stretch = Range & { text?: string };
 
 /** Text that knows, for each of its characters, which stretch of the author's file it came from. */
 export class Traced {
@@ -35,12 +36,6 @@ export class Traced {
 
   slice(start: number, end = this.text.length): Traced {
     return new Traced(this.text.slice(start, end), this.starts.subarray(start, end), this.ends.subarray(start, end));
-  }
-
-  /** New text that stands for the stretch from `start` to `end`, as a value stands for its placeholder. */
-  standIn({ start, end, text }: Edit): Traced {
-    const filled = (offset: number): Int32Array => new Int32Array(text.length).fill(offset);
-    return new Traced(text, filled(this.sourceOffset(start)), filled(this.ends[end - 1] ?? 0));
   }
 
   /** Applies edits that are in order and do not overlap. */
@@ -95,7 +90,7 @@ export class Traced {
   }
 
   /** Unknown if either edge lies inside an expansion, where the author's text has no such place. */
-  sourceSpan(start: number, end: number): { start: number; end: number } | undefined {
+  sourceSpan(start: number, end: number): Range | undefined {
     const span = { start: this.sourceOffset(start), end: this.ends[end - 1] ?? 0 };
     const cutsExpansion = this.starts[start - 1] === span.start || this.ends[end] === span.end;
     return cutsExpansion || span.end <= span.start ? undefined : span;

@@ -10,6 +10,9 @@ export type FileChange = { path?: string; basePath?: string; blob?: Blob };
 /** `unknownFolders` are the changed submodules that are not checked out, or that lack the base's commit. */
 type Difference = { files: FileChange[]; unknownFolders: string[] };
 
+export const pathsOf = (changes: FileChange[]): string[] =>
+  changes.flatMap(({ path, basePath }) => [path ?? [], basePath ?? []].flat());
+
 /** A submodule that differs, and its commit in the base. */
 type Submodule = { path: string; commit?: string };
 

@@ -1,5 +1,6 @@
 import { isAbsolute, posix, relative, resolve, sep } from "node:path";
 import { CheckError } from "../../errors.js";
+import { countBelow } from "../../sql/lines.js";
 import { quoted } from "../../words.js";
 
 /** Where a path leads, and every file, folder and link that was looked at on the way. A loop leads nowhere. */
@@ -59,14 +60,4 @@ export function aliasesOf(links: string[], paths: string[], route: (path: string
 
 /** `0` is the character after `/`, so `a0` comes just after the files of `a/`. */
 export const pathsBelow = (sorted: string[], folder: string): string[] =>
-  sorted.slice(firstFrom(sorted, `${folder}/`), firstFrom(sorted, `${folder}0`));
-
-function firstFrom(sorted: string[], text: string): number {
-  let [low, high] = [0, sorted.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if ((sorted[middle] as string) < text) low = middle + 1;
-    else high = middle;
-  }
-  return low;
-}
+  sorted.slice(countBelow(sorted, `${folder}/`), countBelow(sorted, `${folder}0`));

@@ -5,7 +5,7 @@ import { CheckError } from "../../errors.js";
 import type { SourceFile } from "../../model/script.js";
 import { quoted } from "../../words.js";
 import { blobReader } from "./blobs.js";
-import type { FileChange } from "./diff.js";
+import { type FileChange, pathsOf } from "./diff.js";
 import { fieldsOf, git, isCheckedOut, LINK_MODE, SUBMODULE_MODE } from "./git.js";
 import { type Alias, aliasesOf, follow, pathsBelow, type Route } from "./links.js";
 
@@ -54,12 +54,7 @@ export class Revision {
 
   /** The same files, for a config that takes none outside `folder`, so that `where` need not try the others. */
   narrowedTo(folder: string): Revision {
-    const narrowed = new Revision(
-      this.root,
-      () => this.listing(),
-      (path) => this.entry(path),
-      folder,
-    );
+    const narrowed = new Revision(this.root, this.listing.bind(this), this.entry.bind(this), folder);
     narrowed.aliased = this.aliases();
     return narrowed;
   }
@@ -77,10 +72,8 @@ export class Revision {
     if (!entry || "target" in entry) return undefined;
     // Messages quote what they read, so a link must not bring in the runner's own files.
     if (real?.startsWith("../") && !path.startsWith("../")) {
-      throw new CheckError(
-        "config",
-        `${quoted(path)} is a link to a file outside the repository. Commit the file itself.`,
-      );
+      const reason = `${quoted(path)} is a link to a file outside the repository. Commit the file itself.`;
+      throw new CheckError("config", reason);
     }
     return { path, bytes: entry.bytes() };
   };
@@ -88,7 +81,7 @@ export class Revision {
   /** The base's files. Only the changed ones are read from git. The others are these, which costs no process. */
   before(changes: FileChange[]): Revision {
     const blobs = new Map(changes.flatMap(({ basePath, blob }) => (basePath && blob ? [[basePath, blob]] : [])));
-    const changed = new Set(changes.flatMap(({ path, basePath }) => [path ?? [], basePath ?? []].flat()));
+    const changed = new Set(pathsOf(changes));
     const readBlob = blobReader([...blobs.values()]);
     const kept = (paths: string[]) => paths.filter((path) => !changed.has(path));
     const list = (): Listing => ({

@@ -2,6 +2,7 @@ import { CheckError, type Problem } from "../../errors.js";
 import type { Definition, ScriptSource, SourceFile } from "../../model/script.js";
 import type { Statement, TableName } from "../../model/statement.js";
 import { rewrite } from "../../sql/rewrite.js";
+import { attempt } from "../attempt.js";
 import { openDocument } from "../sources/document.js";
 import { missingProblem } from "../sources/read-script.js";
 import { type Entry, StatementReader } from "../sources/statement-reader.js";
@@ -20,12 +21,10 @@ export type Part = { table: TableName; creates: boolean; entry: Entry; path: str
  * Throws CheckError if the file cannot be read at all, since nobody can tell which tables it is about.
  */
 export function readParts(file: SourceFile, options: SchemaOptions): { parts: Part[]; hasOtherGaps: boolean } {
-  try {
-    return partsOf(file, options);
-  } catch (error) {
-    if (!(error instanceof CheckError)) throw error;
-    throw new CheckError(error.code, `The schema file ${file.path} cannot be read. ${error.message}`);
-  }
+  const refuse = ({ code, message }: CheckError): never => {
+    throw new CheckError(code, `The schema file ${file.path} cannot be read. ${message}`);
+  };
+  return attempt(() => partsOf(file, options), refuse);
 }
 
 function partsOf(file: SourceFile, options: SchemaOptions): ReturnType<typeof readParts> {
@@ -44,7 +43,10 @@ function partsOf(file: SourceFile, options: SchemaOptions): ReturnType<typeof re
     }
     const name = written.replaceAll("`", "").toLowerCase();
     const table = statement?.writes[0] ?? (name.includes(".") ? name : `${database}.${name}`);
-    if (table.includes("${")) throw new CheckError("variable", missingProblem(unknownIn(table, entry)).reason);
+    if (table.includes("${")) {
+      const names = entry.missing.length > 0 ? [...new Set(entry.missing)] : unresolvedNames(table);
+      throw new CheckError("variable", missingProblem(names).reason);
+    }
     parts.push({ table, creates: verb.toLowerCase() === "create", entry, path: file.path });
   }
   return { parts, hasOtherGaps };
@@ -89,8 +91,4 @@ function whyUnusable({ statement, missing }: Entry): Problem | undefined {
   const same = (table: TableName): TableName => table;
   const needed = !statement || rewrite(statement, { read: same, write: same }).includes("${");
   return needed ? missingProblem([...new Set(missing)]) : undefined;
-}
-
-function unknownIn(table: TableName, { missing }: Entry): string[] {
-  return missing.length > 0 ? [...new Set(missing)] : unresolvedNames(table);
 }

@@ -2,6 +2,7 @@ import { CheckError } from "../../errors.js";
 import type { Definition, Schema, SourceFile } from "../../model/script.js";
 import type { TableName } from "../../model/statement.js";
 import { decodeText } from "../../sql/decode.js";
+import { attempt } from "../attempt.js";
 import { isTemplate } from "../sources/template/detect.js";
 import { define, type Part, readParts, type SchemaOptions } from "./read-schema.js";
 
@@ -69,14 +70,9 @@ export class SchemaFiles {
 
   /** The file's parts with no values at all. Undefined if values could change which tables they are about. */
   private readPlain(file: SourceFile): Part[] | undefined {
-    try {
-      if (isTemplate(decodeText(file))) return undefined;
-      const { parts, hasOtherGaps } = readParts(file, { ...this.defaults, vars: {}, replace: {} });
-      return hasOtherGaps ? undefined : parts;
-    } catch (error) {
-      if (error instanceof CheckError) return undefined;
-      throw error;
-    }
+    const noValues = { ...this.defaults, vars: {}, replace: {} };
+    const found = attempt(() => (isTemplate(decodeText(file)) ? undefined : readParts(file, noValues)));
+    return found?.hasOtherGaps ? undefined : found?.parts;
   }
 
   private groupFor(replaced: string[]) {
@@ -120,12 +116,8 @@ function remembered(read: (inputs: Inputs) => Parts): (inputs: Inputs) => Parts 
   return (inputs) => {
     let answer = answers.get(keyOf(inputs));
     if (!answer) {
-      try {
-        answer = read({ ...inputs, vars: new Proxy(inputs.vars, spy) });
-      } catch (error) {
-        if (!(error instanceof CheckError)) throw error;
-        answer = error;
-      }
+      const readWatched = () => read({ ...inputs, vars: new Proxy(inputs.vars, spy) });
+      answer = attempt(readWatched, (error) => error);
       if (answers.size >= MOST_REMEMBERED) answers.clear();
       answers.set(keyOf(inputs), answer);
     }

@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import { aimsAt, GlobIndex, withFilesBelow } from "../../config/globs.js";
-import { CheckError } from "../../errors.js";
+import { INPUT_KEYS } from "../../config/jobs.js";
 import { MAX_SIZE } from "../../sql/limits.js";
+import { attempt } from "../attempt.js";
 import type { Side } from "../repository.js";
 import { fingerprintOfReading, sameCode } from "../sources/fingerprint.js";
 import { findFiles } from "../sources/read-script.js";
@@ -14,8 +15,6 @@ import { pairwise, type Reading, readingOf } from "./reading.js";
 
 /** `cosmetic`: its file was renamed, or edited in comments and white space alone. */
 export type Effect = "changed" | "cosmetic" | "none";
-
-const INPUTS = ["settings", "vars", "varsFile", "replace", "runDate"] as const;
 
 /** Tells what a change does to each job of one config. A job is changed unless it is shown to be the same. */
 export class Effects {
@@ -44,7 +43,7 @@ export class Effects {
   on({ head, base }: Pair): Effect {
     if (base && this.comparison.changed.size === 0 && !inputsDiffer(head, base)) return "none";
     let after: Reading | undefined;
-    try {
+    const compare = (): Effect => {
       after = readingOf(head, this.defaults);
       // Read even when the answer is plain, so that the files which a wrapper names are known to be covered.
       const mayNameFiles = findFiles(after.source);
@@ -52,18 +51,18 @@ export class Effects {
       if (!base || this.isCalledFor(head, base) || this.runsDifferently(head, base, after)) return "changed";
       if (mayNameFiles && this.namesChange(after) && !after.isComplete) return "changed";
       return this.comparison.changed.has(head.path) ? "cosmetic" : "none";
-    } catch (error) {
-      if (!(error instanceof CheckError)) throw error;
+    };
+    return attempt(compare, () => {
       // Running the job reports what is wrong with it, unless a file was missing before and nothing else is new.
       const isAsBefore = !after && base && !this.isCalledFor(head, base) && !inputsDiffer(head, base);
       const isTouched = this.touches([head.path, ...head.settings.varsFile]) || this.schemaChanged;
       return isAsBefore && !isTouched ? "none" : "changed";
-    }
+    });
   }
 
   /** Whether the job may run files that reading it does not find. */
   hasUnknownFiles({ head }: Pair): boolean {
-    return orElse(true, () => readingOf(head, this.defaults).hasUnknownFiles());
+    return attempt(() => readingOf(head, this.defaults).hasUnknownFiles()) ?? true;
   }
 
   /** What the config says must run the job, whatever it renders to. */
@@ -97,7 +96,7 @@ export class Effects {
     const { files } = this.head;
     const isChanged = (path: string) => changed.has(path) && hasOtherCode(path, this.head, this.comparison);
     const textOf = (path: string) =>
-      orElse("", () => new TextDecoder().decode(files.read(path)?.bytes.subarray(0, MAX_SIZE)));
+      new TextDecoder().decode(attempt(() => files.read(path))?.bytes.subarray(0, MAX_SIZE));
     this.mentions ??= new Mentions(new Set([...files.paths(), ...changed]), isChanged, textOf);
     const text = reading.text();
     return this.mentions.namesChange(text) || unknownFolders.some((folder) => text.includes(`${folder}/`));
@@ -105,21 +104,10 @@ export class Effects {
 }
 
 export function hasOtherCode(path: string, head: Side, { baseFiles }: Comparison): boolean {
-  return orElse(true, () => {
-    const [before, after] = [baseFiles.read(path), head.files.read(path)];
-    return !before || !after || !sameCode(before, after);
-  });
+  const [before, after] = [baseFiles, head.files].map((files) => attempt(() => files.read(path)));
+  return !before || !after || !sameCode(before, after);
 }
 
 function inputsDiffer({ settings: after, path }: Version, { settings: before, path: basePath }: Version): boolean {
-  return path !== basePath || INPUTS.some((key) => !isDeepStrictEqual(before[key], after[key]));
-}
-
-function orElse<Value>(fallback: Value, read: () => Value): Value {
-  try {
-    return read();
-  } catch (error) {
-    if (error instanceof CheckError) return fallback;
-    throw error;
-  }
+  return path !== basePath || INPUT_KEYS.some((key) => !isDeepStrictEqual(before[key], after[key]));
 }

@@ -39,10 +39,8 @@ export function changedJobs(
 
   // With no config, the base's jobs were the default ones.
   const base = comparison.configFate === "added" ? { ...comparison.base, config: defaultConfig() } : comparison.base;
-  const [former, asBefore] = [
-    { ...comparison, base },
-    { ...base, files: head.files },
-  ];
+  const former = { ...comparison, base };
+  const asBefore = { ...base, files: head.files };
   const dropped = head.files
     .where((path) => formerPath(path, former) !== undefined)
     .filter((path) => !sideOf(path) && !sideOf(head.files.route(path).real ?? path))
@@ -51,10 +49,8 @@ export function changedJobs(
   const covered = new Set([...paths.map((path) => head.files.route(path).real), ...dropped]);
   for (const { namedFiles } of effects.values()) for (const path of namedFiles) covered.add(path);
   const isBelow = (path: string) => main.folder === "." || path.startsWith(`${main.folder}/`);
-  const unlisted = unlistedWrites(
-    main,
-    [...comparison.basePaths.keys()].filter((path) => isBelow(path) && !covered.has(path)),
-  );
+  const uncovered = [...comparison.basePaths.keys()].filter((path) => isBelow(path) && !covered.has(path));
+  const unlisted = unlistedWrites(main, uncovered);
 
   const hasStrayWrite = unlisted.some((path) => hasOtherCode(path, head, comparison));
   const rewritten = successors(former, (path) => !sideOf(path) && !covered.has(path), unlisted);

@@ -1,5 +1,5 @@
 import { CheckError } from "../../errors.js";
-import { changesSince } from "../git/diff.js";
+import { changesSince, pathsOf } from "../git/diff.js";
 import { type BaseCommit, git, mergeBase } from "../git/git.js";
 import type { Repo } from "../repository.js";
 import { type BaseConfig, baseConfigOf, type Changes } from "./base-config.js";
@@ -20,10 +20,7 @@ export function compareWith(repo: Repo, wanted: string | BaseCommit | undefined,
     if (!listed.has(path) && !listed.has(head.files.route(path).real ?? path)) basePaths.set(path, undefined);
 
   const baseFiles = head.files.before(files);
-  const changed = new Set([
-    ...files.flatMap(({ path, basePath }) => [path ?? [], basePath ?? []].flat()),
-    ...unknownFolders,
-  ]);
+  const changed = new Set([...pathsOf(files), ...unknownFolders]);
   const linked = (changed.size > 0 ? [head.files, baseFiles] : []).flatMap((side) =>
     [...side.listing().links, ...side.aliases().map(({ path }) => path)].filter((path) =>
       side.route(path).trail.some((step) => changed.has(step)),

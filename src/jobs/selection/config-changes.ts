@@ -9,11 +9,8 @@ import type { Comparison } from "./comparison.js";
 /** Whatever could turn a check green, now or after the merge. `head` has the change's own config. */
 export function configChanges(head: Side, comparison: Comparison, rewritten: string[]): string[] {
   const { base, name, configFate, baseConfigPath, movedTo, changed } = comparison;
-  if (comparison.configProblem) {
-    return [
-      `The config on ${quoted(name)} is wrong, so the default policy holds, and this change's edits to it cannot be listed.`,
-    ];
-  }
+  const unknown = "so the default policy holds, and this change's edits to it cannot be listed.";
+  if (comparison.configProblem) return [`The config on ${quoted(name)} is wrong, ${unknown}`];
   if (configFate === "added")
     return [`${quoted(name)} has no config, so this change's serves for both sides, without its \`allow\`.`];
   const where = movedTo === undefined ? "" : ` to ${quoted(movedTo)}`;

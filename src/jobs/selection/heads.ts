@@ -4,7 +4,7 @@ import type { Side } from "../repository.js";
 import type { Comparison } from "./comparison.js";
 
 /** Which of the head's files are jobs, and under which config each one runs. */
-export type Heads = {
+type Heads = {
   /** The config in force. */
   main: Side;
   /** Undefined for a file that is no job. */

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { matches } from "../../config/jobs.js";
-import { CheckError } from "../../errors.js";
 import { quoted } from "../../words.js";
+import { attempt } from "../attempt.js";
 import { CONFIG_NAME, projectAt, type Repo } from "../repository.js";
 import type { SessionDefaults } from "../variant.js";
 import { baseConfigOf } from "./base-config.js";
@@ -9,7 +9,7 @@ import { type ChangedJob, changedJobs } from "./candidates.js";
 import type { Comparison } from "./comparison.js";
 import { configChanges } from "./config-changes.js";
 
-export type Nested = { jobs: ChangedJob[]; configChanges: string[] };
+type Nested = { jobs: ChangedJob[]; configChanges: string[] };
 
 /**
  * The changed jobs of the configs in subfolders, which this check cannot measure: each config has its own cluster and
@@ -40,29 +40,24 @@ function changesUnder(configPath: string, outer: Repo, changes: Comparison, defa
   const advice = `Check it with ${quoted(`--config ${configPath}`)}, or the Action's \`config\`. Name this check's config too, if it has one.`;
   const folder = posix.dirname(configPath);
   const isTouched = [...changes.changed].some((path) => path.startsWith(`${folder}/`));
-  try {
+  const compare = (): Nested => {
     const repo = projectAt(outer, outer.head.files, { folder, name: CONFIG_NAME });
     const { name, commit, baseFiles, changed, basePaths, deleted, unknownFolders } = changes;
     const files = { name, commit, baseFiles, changed, basePaths, deleted, unknownFolders };
     const comparison = { ...files, ...baseConfigOf(repo, files) };
-    const problem = {
-      code: "config",
-      reason: `It is a job of ${quoted(configPath)}, which this check does not use. ${advice}`,
-    } as const;
+    const reason = `It is a job of ${quoted(configPath)}, which this check does not use. ${advice}`;
+    const problem = { code: "config", reason } as const;
     const staysInside = !isTouched && !JSON.stringify(repo.head.config).includes("..");
     const head = staysInside ? { ...repo.head, files: repo.head.files.narrowedTo(folder) } : repo.head;
     const { jobs, rewritten } = changedJobs(head, comparison, {}, { ...defaults, allow: comparison.base.config.allow });
     const edits = comparison.configFate === "added" ? [] : configChanges(head, comparison, rewritten);
     return {
-      jobs: jobs.map(({ path, case: label, ...job }) => ({
-        path,
-        case: label,
-        ...("skip" in job ? { skip: job.skip } : { problem }),
-      })),
+      jobs: jobs.map((job) => ("skip" in job ? job : { path: job.path, case: job.case, problem })),
       configChanges: edits.map((edit) => `In ${quoted(configPath)}: ${edit}`),
     };
-  } catch (error) {
-    if (!(error instanceof CheckError)) throw error;
-    return { jobs: isTouched ? [{ path: configPath, problem: error.problem }] : [], configChanges: [] };
-  }
+  };
+  return attempt(compare, ({ problem }) => ({
+    jobs: isTouched ? [{ path: configPath, problem }] : [],
+    configChanges: [],
+  }));
 }

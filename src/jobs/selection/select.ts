@@ -1,8 +1,9 @@
 import { limitsFor, ownLimits, sampleFor, waiversFor } from "../../config/jobs.js";
-import { CheckError, type Problem } from "../../errors.js";
-import type { JobToRun, SampleSettings, Variant } from "../../model/variant.js";
+import type { Problem } from "../../errors.js";
+import type { JobToRun, SampleSettings } from "../../model/variant.js";
 import type { Policy } from "../../rules/policy.js";
 import { quoted } from "../../words.js";
+import { asProblem, attempt } from "../attempt.js";
 import type { Repo, Side } from "../repository.js";
 import type { SessionDefaults } from "../variant.js";
 import { basePathOf, type Pair, pairsOf } from "../versions.js";
@@ -22,7 +23,7 @@ export type SelectedJob = { path: string; case?: string; policy: Policy } & (
 
 export type Selection = { jobs: SelectedJob[]; configChanges: string[]; warnings: string[] };
 
-export type Request = {
+type Request = {
   repo: Repo;
   comparison?: Comparison;
   /** Jobs to run whether or not they changed. Without it, the changed ones run. */
@@ -42,6 +43,7 @@ export function selectJobs(request: Request): Selection {
   const { main } = headsOf(repo.head, comparison);
   const { candidates, unlisted, rewritten, nestedChanges } = candidatesOf(request);
   const { maxJobs } = (comparison?.base ?? main).config;
+  const unknownFolders = comparison?.unknownFolders ?? [];
   let runs = 0;
   const jobs = candidates.map((candidate): SelectedJob => {
     const { path } = candidate;
@@ -54,11 +56,7 @@ export function selectJobs(request: Request): Selection {
   return {
     jobs,
     configChanges: comparison ? [...configChanges(repo.head, comparison, rewritten), ...nestedChanges] : [],
-    warnings: [
-      ...idleGlobs(main),
-      ...unlisted.map(unlistedWarning),
-      ...(comparison?.unknownFolders ?? []).map(notCompared),
-    ],
+    warnings: [...idleGlobs(main), ...unlisted.map(unlistedWarning), ...unknownFolders.map(notCompared)],
   };
 }
 
@@ -66,12 +64,8 @@ function candidatesOf({ repo, comparison, paths, vars, defaults }: Request) {
   if (paths || !comparison) {
     const { main, sideOf } = headsOf(repo.head, comparison);
     const pairs = (paths ?? jobPaths(main)).flatMap((path) => pairsOf(path, sideOf(path) ?? main, vars, comparison));
-    return {
-      candidates: pairs.map((pair): ChangedJob => ({ path: pair.head.path, pair })),
-      unlisted: [],
-      rewritten: [],
-      nestedChanges: [],
-    };
+    const candidates = pairs.map((pair): ChangedJob => ({ path: pair.head.path, pair }));
+    return { candidates, unlisted: [], rewritten: [], nestedChanges: [] };
   }
   const own = changedJobs(repo.head, comparison, vars, defaults);
   const nested = nestedJobs(repo, comparison, defaults);
@@ -113,22 +107,9 @@ function policyFor(side: Side, path: string, { comparison, today }: Request, pai
 function prepare(pair: Pair, { comparison, defaults }: Request): { run: JobToRun } | { problem: Problem } {
   const { path, side } = pair.head;
   const sample = sampleSettings(comparison?.base ?? side, (comparison && basePathOf(path, comparison)) ?? path);
-  try {
-    return { run: { path, head: variantOf(pair.head, defaults), base: baseVariant(pair, defaults), sample } };
-  } catch (error) {
-    if (error instanceof CheckError) return { problem: error.problem };
-    throw error;
-  }
-}
-
-/** A base that cannot be read is like one that does not compile: whatever the head breaks is new. */
-function baseVariant({ base }: Pair, defaults: SessionDefaults): Variant | undefined {
-  try {
-    return base && variantOf(base, defaults);
-  } catch (error) {
-    if (error instanceof CheckError) return undefined;
-    throw error;
-  }
+  // A base that cannot be read is treated as absent, so every finding in the head counts as new.
+  const base = () => attempt(() => pair.base && variantOf(pair.base, defaults));
+  return attempt(() => ({ run: { path, head: variantOf(pair.head, defaults), base: base(), sample } }), asProblem);
 }
 
 function sampleSettings(owner: Side, path: string): SampleSettings {

@@ -1,8 +1,8 @@
 import { GlobIndex, withFilesBelow } from "../../config/globs.js";
 import { matches } from "../../config/jobs.js";
 import { DEFAULT_JOBS } from "../../config/schema.js";
-import { CheckError } from "../../errors.js";
 import { quoted } from "../../words.js";
+import { attempt } from "../attempt.js";
 import type { Side } from "../repository.js";
 import { holdsHiveWrite } from "../sources/holds-write.js";
 
@@ -20,27 +20,20 @@ export const unlistedWarning = (path: string): string =>
   `${quoted(path)} holds a Hive write, but no \`jobs\` entry takes it, so it was not checked. Add it to \`files\` or \`exclude\`.`;
 
 export function writesToHive({ files }: Side, path: string): boolean {
-  try {
-    const file = isProse(path) ? undefined : files.read(path);
-    return file !== undefined && !file.bytes.includes(0) && holdsHiveWrite(file);
-  } catch (error) {
-    if (error instanceof CheckError) return false;
-    throw error;
-  }
+  const file = isProse(path) ? undefined : attempt(() => files.read(path));
+  return file !== undefined && !file.bytes.includes(0) && holdsHiveWrite(file);
 }
 
 /** A mistyped glob would leave jobs unchecked, or without their settings or their tables. */
 export function idleGlobs({ config: { jobs, schema }, folder, files }: Side): string[] {
   const single = (key: string, globs: string[]) =>
     [...new Set(globs)].map((glob) => ({ name: `${quoted(key)} glob ${quoted(glob)}`, globs: withFilesBelow(glob) }));
+  const watches = jobs.flatMap(({ watch }) => watch);
   const all = [
     ...jobs
       .filter((job) => job.files.join() !== DEFAULT_JOBS)
       .map((job) => ({ name: `\`jobs\` entry for ${quoted(job.files.join(", "))}`, globs: job.files })),
-    ...single(
-      "watch",
-      jobs.flatMap(({ watch }) => watch),
-    ),
+    ...single("watch", watches),
     ...single("schema", schema),
   ];
   const index = new GlobIndex(all, ({ globs }) => globs);

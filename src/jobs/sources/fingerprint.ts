@@ -1,9 +1,9 @@
-import { isUtf8 } from "node:buffer";
 import type { Script, SourceFile } from "../../model/script.js";
 import type { Statement } from "../../model/statement.js";
 import { decodeText } from "../../sql/decode.js";
 import { MAX_SIZE } from "../../sql/limits.js";
 import { significantTokens } from "../../sql/split.js";
+import { attempt } from "../attempt.js";
 import { jobSourceOf } from "./registry.js";
 import { isTemplate, JINJA_BLOCK } from "./template/detect.js";
 
@@ -11,8 +11,9 @@ const POSITION = /^(?:lines?|span|origin)$|Line$/;
 
 /** Whether only comments and white space differ. In doubt they are not the same, and so the job runs. */
 export function sameCode(a: SourceFile, b: SourceFile): boolean {
-  const readable = ({ bytes }: SourceFile): boolean => bytes.length <= MAX_SIZE && isUtf8(bytes) && !bytes.includes(0);
-  return Buffer.compare(a.bytes, b.bytes) === 0 || (readable(a) && readable(b) && fingerprint(a) === fingerprint(b));
+  if (Buffer.compare(a.bytes, b.bytes) === 0) return true;
+  if (Math.max(a.bytes.length, b.bytes.length) > MAX_SIZE) return false;
+  return attempt(() => fingerprint(a) === fingerprint(b)) ?? false;
 }
 
 /** Equal for scripts or statements that differ only in where things are written. Any other field counts. */

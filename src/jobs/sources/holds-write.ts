@@ -1,5 +1,6 @@
 import type { SourceFile } from "../../model/script.js";
 import { MAX_SIZE } from "../../sql/limits.js";
+import { attempt } from "../attempt.js";
 import { recognise } from "./registry.js";
 
 const HIVE_WRITE = [
@@ -12,6 +13,10 @@ const HIVE_WRITE = [
 /** A quick look, for a warning: the file may be in any language and any encoding. */
 export function holdsHiveWrite({ path, bytes }: SourceFile): boolean {
   const text = new TextDecoder().decode(bytes.subarray(0, MAX_SIZE));
-  const code = recognise(path, () => text)?.searchableText?.(text) ?? text.replace(/^[ \t]*(?:#|--|\/\/).*/gm, "");
-  return HIVE_WRITE.some((pattern) => pattern.test(code));
+  const search = (): boolean => {
+    const code = recognise(path, () => text)?.searchableText?.(text) ?? text.replace(/^[ \t]*(?:#|--|\/\/).*/gm, "");
+    return HIVE_WRITE.some((pattern) => pattern.test(code));
+  };
+  // A file that cannot be searched may hold a write.
+  return attempt(search) ?? true;
 }

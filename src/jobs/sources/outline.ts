@@ -1,7 +1,7 @@
 import type { Script } from "../../model/script.js";
 import type { Statement, TableName } from "../../model/statement.js";
 
-export type Kind = "set" | "use" | "insert" | "create" | "drop" | "alter" | "select" | "other";
+type Kind = "set" | "use" | "insert" | "create" | "drop" | "alter" | "select" | "other";
 
 /** A statement without its text, which can hold a secret. */
 export type Outline = Pick<Statement, "line" | "origin" | "reads" | "writes"> & {

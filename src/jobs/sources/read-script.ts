@@ -1,6 +1,6 @@
 import type { Problem } from "../../errors.js";
 import type { Script, ScriptSource } from "../../model/script.js";
-import { attempt } from "../attempt.js";
+import { asProblem, attempt } from "../attempt.js";
 import type { JobSource } from "./job-source.js";
 import { jobSourceOf } from "./registry.js";
 import { ScriptBuilder } from "./script-builder.js";
@@ -13,12 +13,9 @@ const kindOf = (script: ScriptBuilder): JobSource => jobSourceOf(script.inputs.f
 /** The statements that a job would send. A fault in the job is not thrown, but listed in `problems`. */
 export function readScript(inputs: ScriptSource): Script {
   const script = new ScriptBuilder(inputs);
-  const fatal = attempt(
-    () => void kindOf(script).read(script),
-    ({ problem }) => problem,
-  );
+  const failure = attempt(() => void kindOf(script).read(script), asProblem);
   const missingVars = [...script.missing];
-  const distinct = new Map(script.problems.concat(fatal ?? []).map((problem) => [problem.reason, problem]));
+  const distinct = new Map(script.problems.concat(failure?.problem ?? []).map((problem) => [problem.reason, problem]));
   const problems = [...distinct.values(), ...(missingVars.length > 0 ? [missingProblem(missingVars)] : [])];
   return { sessions: script.sessions, ...script.launch, missingVars, problems };
 }

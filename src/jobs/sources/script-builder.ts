@@ -11,7 +11,7 @@ const INIT_STATEMENT = /^[ \t]*(?:set|use|add|create)[ \t]+[^\s=:]/im;
 export type KeyValue = [key: string, value: string];
 
 /** What a job gives a session outside its SQL, such as a client's options, and the job's line that does so. */
-export type SessionOptions = { database?: string; variables: KeyValue[]; settings: KeyValue[]; line: number };
+type SessionOptions = { database?: string; variables: KeyValue[]; settings: KeyValue[]; line: number };
 
 /** Collects the sessions and problems of one job as its JobSource reads it, and enforces the limits on a job's size. */
 export class ScriptBuilder {

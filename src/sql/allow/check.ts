@@ -28,12 +28,10 @@ export function checkAllowed(
 }
 
 function whyRefused({ kind, name }: Use, allow: Allowances): string | undefined {
+  const advice = (list: string): string => `If it is safe, add it to allow.${list} on the base branch.`;
   const unless = (allowed: boolean, what: string, list: keyof Allowances): string | undefined =>
-    allowed
-      ? undefined
-      : `${what} is not on the allow-list. If it is safe, add it to allow.${list} on the base branch.`;
-  const customFunction = (): string | undefined =>
-    unless(namePattern(allow.functions, "i").test(name), `The custom function ${name}`, "functions");
+    allowed ? undefined : `The ${what} ${name} is not on the allow-list. ${advice(list)}`;
+  const customFunction = () => unless(namePattern(allow.functions, "i").test(name), "custom function", "functions");
   if (kind.endsWith("property") && NAMES_A_PLACE.test(name))
     return `The property ${name} can point a scratch table at production. Move this statement to another job, or waive this one.`;
   switch (kind) {
@@ -47,25 +45,17 @@ function whyRefused({ kind, name }: Use, allow: Allowances): string | undefined 
       return customFunction();
     case "resource":
       // `..` would lead out of an allowed folder.
-      return unless(
-        namePattern(allow.resources).test(name) && !/\.\.|%2e/i.test(name),
-        `The jar or file ${name}`,
-        "resources",
-      );
+      return unless(namePattern(allow.resources).test(name) && !/\.\.|%2e/i.test(name), "jar or file", "resources");
     case "transform":
       if (allow.transform) return undefined;
       return "TRANSFORM runs a script on the cluster. If that is safe, set allow.transform on the base branch.";
     case "class":
-      return unless(isAllowedClass(name, allow), `The class ${name}`, "serdes");
+      return unless(isAllowedClass(name, allow), "class", "serdes");
     case "format":
-      return unless(isAllowedFileFormat(name, allow), `The file format ${name}`, "serdes");
+      return unless(isAllowedFileFormat(name, allow), "file format", "serdes");
     case "property":
-      return unless(
-        isAllowedProperty(name, allow) || isBookkeepingProperty(name),
-        `The property ${name}`,
-        "properties",
-      );
+      return unless(isAllowedProperty(name, allow) || isBookkeepingProperty(name), "property", "properties");
     case "serde-property":
-      return unless(isAllowedSerdeProperty(name, allow), `The serde property ${name}`, "properties");
+      return unless(isAllowedSerdeProperty(name, allow), "serde property", "properties");
   }
 }

@@ -19,7 +19,7 @@ export const DELTA_PROPERTIES = `
   delta.enableDeletionVectors delta.enableChangeDataFeed delta.enableRowTracking delta.columnMapping.mode
   delta.dataSkipping* delta.checkpointInterval delta.*RetentionDuration delta.min*Version`;
 
-export const HUDI_SETTINGS = `
+const HUDI_SETTINGS = `
   hoodie.parquet.max.file.size hoodie.parquet.small.file.limit hoodie.parquet.block.size hoodie.parquet.page.size
   hoodie.parquet.compression.codec hoodie.parquet.compression.ratio hoodie.logfile.max.size hoodie.copyonwrite.*
   hoodie.record.size.estimation.threshold hoodie.*.shuffle.parallelism hoodie.bulkinsert.sort.mode

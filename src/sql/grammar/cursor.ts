@@ -138,10 +138,8 @@ function refuseAmbiguous({ kind, text, start }: Token): void {
     throw new Refusal(`The ${text[0] === "/" ? "/*" : text[0]} is never closed. Close it.`, start);
   if (text === ";") throw new Refusal("There is more than one statement here. Write each by itself.", start);
   if (kind === "quoted" && /--|['"\r\n]/.test(text)) {
-    throw new Refusal(
-      "A name in backticks holds a quote, a line break or --, which Hive can misread. Rename it.",
-      start,
-    );
+    const reason = "A name in backticks holds a quote, a line break or --, which Hive can misread. Rename it.";
+    throw new Refusal(reason, start);
   }
   if (kind === "hint" && /--|\/\*|['";#]/.test(text.slice(2))) {
     throw new Refusal("A hint holds a quote, a semicolon or a comment, which Hive can misread. Remove that.", start);
@@ -154,22 +152,16 @@ function refuseLookAlike({ kind, text, start }: Token): void {
   const code = /[^\p{ASCII}\p{L}\p{M}\p{N}]/u.exec(text)?.[0].codePointAt(0);
   if (code === undefined) return;
   const name = `U+${code.toString(16).toUpperCase().padStart(4, "0")}`;
-  throw new Refusal(
-    `"${text.slice(0, 40)}" holds ${name}, which Hive rejects outside quotes. Type it in ASCII.`,
-    start,
-  );
+  const reason = `"${text.slice(0, 40)}" holds ${name}, which Hive rejects outside quotes. Type it in ASCII.`;
+  throw new Refusal(reason, start);
 }
 
 /** In Spark's r'...', a backslash escapes nothing, so the string would end earlier than it does here. */
 function refuseRawQuote(tokens: Token[]): void {
   for (const [index, { kind, text, start }] of tokens.entries()) {
     const before = tokens[index - 1];
-    if (
-      kind === "string" &&
-      before?.end === start &&
-      /r$/i.test(before.text) &&
-      text.slice(0, -1).includes(`\\${text[0]}`)
-    )
+    const isRaw = kind === "string" && before?.end === start && /r$/i.test(before.text);
+    if (isRaw && text.slice(0, -1).includes(`\\${text[0]}`))
       throw new Refusal("A raw string has a backslash before its quote. Write it as a plain string.", start);
   }
 }

@@ -9,16 +9,7 @@ import { readDatabaseName, readPartition, readTable } from "./names.js";
 import { scanQuery } from "./query.js";
 import { checkSetValue, laterWrites, runOn } from "./run-on.js";
 
-const EXPLAIN_OPTIONS = [
-  "FORMATTED",
-  "EXTENDED",
-  "AUTHORIZATION",
-  "DEPENDENCY",
-  "CBO",
-  "COST",
-  "LOGICAL",
-  "VECTORIZATION",
-];
+const EXPLAIN_OPTIONS = "FORMATTED EXTENDED AUTHORIZATION DEPENDENCY CBO COST LOGICAL VECTORIZATION".split(" ");
 const QUERY_STARTS = ["SELECT", "WITH", "FROM", "INSERT", "VALUES", "("];
 
 const READERS = new Map<string, (cursor: Cursor) => Form>([

@@ -64,10 +64,9 @@ export function readCall(cursor: Cursor): Form {
 }
 
 function readArgumentName(cursor: Cursor): string {
+  const advice = "Name the table with table =>, and give no path.";
   if (!ARGUMENTS.test(cursor.key().toLowerCase()))
-    cursor.refuse(
-      `${cursor.peek()?.text.slice(0, 40)} is refused here. Name the table with table =>, and give no path.`,
-    );
+    cursor.refuse(`${cursor.peek()?.text.slice(0, 40)} is refused here. ${advice}`);
   const name = cursor.name();
   cursor.expect("=", ">");
   return name;
@@ -90,10 +89,8 @@ function readOptions(cursor: Cursor): Record<string, string> {
     const texts = cursor.list(() => cursor.string());
     return Object.fromEntries(texts.flatMap((key, index) => (index % 2 ? [] : [[key, texts[index + 1] ?? ""]])));
   }
-  const pairs = cursor
-    .string()
-    .split(",")
-    .map((pair) => pair.split("=").map((part) => part.trim()));
+  const settings = cursor.string().split(",");
+  const pairs = settings.map((pair) => pair.split("=").map((part) => part.trim()));
   for (const [name = ""] of pairs) cursor.notes.uses.push({ kind: "property", name, offset });
   return Object.fromEntries(pairs);
 }

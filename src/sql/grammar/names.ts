@@ -1,6 +1,7 @@
 import type { PartitionTerm, TableName } from "../../model/statement.js";
+import type { Range } from "../traced.js";
 import { type Cursor, Refusal } from "./cursor.js";
-import type { Range, TableReference } from "./notes.js";
+import type { TableReference } from "./notes.js";
 
 const PLACEHOLDER = /\$\{[^${}]*\}/g;
 const OWN_CATALOGUE = /^spark_catalog\./;

@@ -1,6 +1,5 @@
 import type { TableName } from "../../model/statement.js";
-
-export type Range = { start: number; end: number };
+import type { Range } from "../traced.js";
 
 export type TableReference = Range & {
   table: TableName;
@@ -48,15 +47,13 @@ export type Notes = {
   uses: Use[];
 };
 
-export function emptyNotes(): Notes {
-  return {
-    tables: [],
-    aliases: new Set(),
-    qualifiers: [],
-    targetQualifiers: [],
-    removable: [],
-    directories: [],
-    inserts: [],
-    uses: [],
-  };
-}
+export const emptyNotes = (): Notes => ({
+  tables: [],
+  aliases: new Set(),
+  qualifiers: [],
+  targetQualifiers: [],
+  removable: [],
+  directories: [],
+  inserts: [],
+  uses: [],
+});

@@ -11,6 +11,7 @@ import type { ShellVariables } from "./variables.js";
 const WRITE_KEYWORD = /\b(?:insert|create|replace|merge|update|delete|load)\b/gi;
 const NAMES_AN_ACCOUNT = /^(?:-[uUnlog]|--(?:user|username|owner|group))$/;
 const CALL_DIRECTLY = "Call hive, beeline or spark-sql directly, or waive `not-checked` for the job.";
+const MOVE_CALL = "Move that call to a job of its own, or waive `not-checked` for this one.";
 
 const namesIn = (code: string): string[] => code.replace(/(?:^|\s)#.*/g, "").match(/[\w:.-]+/g) ?? [];
 
@@ -74,27 +75,21 @@ export class Account {
     const texts = [commandLine, ...choices.flat(), ...inputs.flatMap((text) => this.variables.possibleTexts(text))];
     const program = /^\S{0,60}/.exec(place.text.replace(/^(?:\w+=\S*\s+)+/, ""))?.[0];
     const line = this.lineOf(place);
+    const notUnderstood = (what: string, advice = CALL_DIRECTLY): void =>
+      this.refuse(line, `${what} ${program}, which is not understood. ${advice}`);
     if (kind === "message") {
-      if (args.some((text, at) => isClientProgram(text) && args[at + 1]?.startsWith("-")))
-        this.refuse(line, `A client is run through ${program}, which is not understood. ${CALL_DIRECTLY}`);
+      const runsClient = args.some((text, at) => isClientProgram(text) && args[at + 1]?.startsWith("-"));
+      if (runsClient) notUnderstood("A client is run through");
       return;
     }
     for (const text of texts) this.noteUnreadFile(text);
     const handed = args.map((text) => /^\S*/.exec(text)?.[0] ?? "").find((name) => this.leadsToSql(name));
-    if (isClientProgram(programName(words[0])))
-      this.refuse(
-        line,
-        `${programName(words[0])} runs a program, whose files cannot be measured. Move that call to a job of its own, or waive \`not-checked\` for this one.`,
-      );
-    else if (args.some(isClientProgram) || texts.some(holdsClientCommand))
-      this.refuse(line, `A client is run through ${program}, which is not understood. ${CALL_DIRECTLY}`);
-    else if (texts.some(isSqlFile) || texts.some(holdsWrite))
-      this.refuse(line, `SQL is handed to ${program}, which is not understood. ${CALL_DIRECTLY}`);
-    else if (handed)
-      this.refuse(
-        line,
-        `The function ${handed} runs SQL, and is handed to ${program}, which is not understood. Call it directly.`,
-      );
+    const name = programName(words[0]);
+    if (isClientProgram(name))
+      this.refuse(line, `${name} runs a program, whose files cannot be measured. ${MOVE_CALL}`);
+    else if (args.some(isClientProgram) || texts.some(holdsClientCommand)) notUnderstood("A client is run through");
+    else if (texts.some(isSqlFile) || texts.some(holdsWrite)) notUnderstood("SQL is handed to");
+    else if (handed) notUnderstood(`The function ${handed} runs SQL, and is handed to`, "Call it directly.");
     this.noteUnknownCommand(words[0]?.text ?? "");
     this.exposeVariables(`${program} on line ${line} can read`);
   }
@@ -144,19 +139,14 @@ export class Account {
     for (const [name, { code }] of uncalled) {
       if (this.ruledOut.has(name) || !this.leadsToSql(name)) continue;
       for (const unknown of this.unknownCommands) this.missing.add(unknown);
-      if (this.hasLibrary && this.unknownCommands.size === 0)
-        this.refuse(
-          this.lineOf(code),
-          `The function ${name} runs SQL, and only a sourced file can call it. Call it directly, or remove it.`,
-        );
+      const reason = `The function ${name} runs SQL, and only a sourced file can call it. Call it directly, or remove it.`;
+      if (this.hasLibrary && this.unknownCommands.size === 0) this.refuse(this.lineOf(code), reason);
     }
     for (const [text, { how, variable = "" }] of this.exposed) {
       const offsets = keywordOffsets(text);
       if (this.ruledOut.has(variable) || offsets.some((offset) => this.sentKeywords.has(offset))) continue;
-      this.refuse(
-        this.lineAt(offsets[0] ?? text.sourceOffset(0)),
-        `A write ${how}, and no client is seen to run it. ${CALL_DIRECTLY}`,
-      );
+      const line = this.lineAt(offsets[0] ?? text.sourceOffset(0));
+      this.refuse(line, `A write ${how}, and no client is seen to run it. ${CALL_DIRECTLY}`);
     }
   }
 

@@ -16,12 +16,9 @@ export function assign(node: Assignment, { variables, charge }: Shell, words: Wo
   const place = words.placeOf(node);
   if (index) words.word(index);
   // Items that are set by their index or key are not kept apart.
-  if (index || (value.type === "ArrayValue" && value.elements.some(({ text }) => /^\[.*\]=/s.test(text))))
-    variables.forget(
-      name,
-      place,
-      items.map(({ text }) => text),
-    );
+  const isKeyed = index || (value.type === "ArrayValue" && value.elements.some(({ text }) => /^\[.*\]=/s.test(text)));
+  const texts = items.map(({ text }) => text);
+  if (isKeyed) variables.forget(name, place, texts);
   else if (value.type === "ArrayValue") variables.values.set(name, items);
   else words.assign(name, Traced.join(items), place);
 }
@@ -51,11 +48,8 @@ export function declare(node: Command, shell: Shell, words: Words): void {
     for (const field of words.fields(arg)) {
       const [, name = "", equals] = /^([^=]*)(=?)/.exec(field.text) ?? [];
       enter(name);
-      if (flags.includes("f") && account.leadsToSql(name))
-        account.refuse(
-          account.lineOf(place),
-          `The function ${name} runs SQL, and is handed to other programs. Call it directly.`,
-        );
+      const reason = `The function ${name} runs SQL, and is handed to other programs. Call it directly.`;
+      if (flags.includes("f") && account.leadsToSql(name)) account.refuse(account.lineOf(place), reason);
       if (equals) words.assign(name, field.slice(name.length + 1), place);
       else if (verb === "local") variables.values.set(name, [textAt(place, "")]);
     }

@@ -127,6 +127,10 @@ const trap = always(({ shell, args: [code, ...signals] }) => {
   if (code) shell.traps.push({ code, isOnExit: signals.some(({ text }) => /^(?:exit|0)$/i.test(text)) });
 });
 
+const unset = always(({ shell, texts, place }) => {
+  for (const name of operandsOf(texts)) shell.variables.forget(name.replace(/\[.*/, ""), place);
+});
+
 export const BUILTINS = new Map<string, Builtin>([
   ["[", ({ shell, texts }) => testStatus(texts.slice(0, -1), shell.variables.expected)],
   ["test", ({ shell, texts }) => testStatus(texts, shell.variables.expected)],
@@ -152,10 +156,5 @@ export const BUILTINS = new Map<string, Builtin>([
   ["break", leaveLoop("loop")],
   ["continue", leaveLoop("round")],
   ["let", ({ shell, texts, place }) => void forgetAssigned(texts.join(","), shell, place)],
-  [
-    "unset",
-    always(({ shell, texts, place }) => {
-      for (const name of operandsOf(texts).map((text) => text.replace(/\[.*/, ""))) shell.variables.forget(name, place);
-    }),
-  ],
+  ["unset", unset],
 ]);

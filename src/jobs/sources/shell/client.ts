@@ -47,15 +47,8 @@ export function readCommandLine([program, ...args]: Traced[]): CommandLine | und
   const match = CLIENT.exec(programName(program));
   if (!match) return undefined;
   const client = (match[1] ?? match[3]) ? "hive" : (match[2] ?? match[4]) ? "beeline" : "spark-sql";
-  const line: CommandLine = {
-    client,
-    variables: [],
-    settings: [],
-    launchSettings: [],
-    initFiles: [],
-    inputs: [],
-    others: [],
-  };
+  const options = { variables: [], settings: [], launchSettings: [] };
+  const line: CommandLine = { client, ...options, initFiles: [], inputs: [], others: [] };
   for (let index = 0; index < args.length; index++) {
     const word = args[index] as Traced;
     const [, name, afterName, letter, afterLetter] =

@@ -3,9 +3,8 @@ import type { Traced } from "../../../sql/traced.js";
 import { assign, DECLARES, declare } from "./assignments.js";
 import { BUILTINS, writeFile } from "./builtins.js";
 import { type Status, SUCCESS } from "./flow.js";
-import { innerScript } from "./inner-script.js";
 import { holdsWrite, mentionsClient } from "./mentions.js";
-import { programName, withoutLaunchers } from "./programs.js";
+import { innerScript, programName, withoutLaunchers } from "./programs.js";
 import { runProgram } from "./run-program.js";
 import type { Shell } from "./shell.js";
 import { type Piece, plainText, withSpaces } from "./streams.js";
@@ -119,14 +118,7 @@ export class Commands {
     variables.scoped(() => {
       variables.makeLocal("@");
       variables.values.set("@", args);
-      flow.block("function", place, () =>
-        calls.length === 1
-          ? calls[0]?.()
-          : flow.branch(
-              calls.map((call) => ["possible", call]),
-              place,
-            ),
-      );
+      flow.block("function", place, () => (calls.length === 1 ? calls[0]?.() : flow.oneOf(calls, place)));
     });
     return flow.status;
   }

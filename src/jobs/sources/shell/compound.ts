@@ -68,14 +68,15 @@ export class Compound {
       (_, at) => at === sure || ((sure < 0 || at < sure) && outcomes[at]?.includes(undefined)),
     );
     const [place, callsBefore] = [this.words.placeOf(node), account.calls.length];
-    const bodies = possible.map((item): [Likelihood, () => void] => ["possible", () => this.visit(item.body)]);
+    const bodies = possible.map((item) => () => this.visit(item.body));
+    const nothing = (): void => {};
     // After `;&` or `;;&`, more than one item can run.
     const fallsThrough = node.items.some(({ terminator = ";;" }) => terminator !== ";;");
     const mayRun = new Set(fallsThrough ? node.items : possible);
     for (const item of node.items) if (!mayRun.has(item)) account.ruleOut(this.words.placeOf(item));
-    if (fallsThrough) for (const { body } of node.items) flow.maybe(() => this.visit(body), place);
-    else if (sure >= 0 && bodies.length === 1) bodies[0]?.[1]();
-    else flow.branch(sure < 0 ? [...bodies, ["possible", () => {}]] : bodies, place);
+    if (fallsThrough) for (const { body } of node.items) flow.oneOf([() => this.visit(body), nothing], place);
+    else if (sure >= 0 && bodies.length === 1) bodies[0]?.();
+    else flow.oneOf(sure < 0 ? [...bodies, nothing] : bodies, place);
     if (account.calls.length > callsBefore) for (const name of unknown) account.missing.add(name);
   }
 
@@ -95,14 +96,11 @@ export class Compound {
     const items = lists.flatMap((list) => list.items);
     if (!isKnown || node.type === "Select") {
       const texts = items.map(({ text }) => text);
-      this.repeat(
-        place,
-        () => undefined,
-        () => {
-          variables.forget(name, place, texts);
-          this.visit(node.body);
-        },
-      );
+      const round = (): void => {
+        variables.forget(name, place, texts);
+        this.visit(node.body);
+      };
+      this.repeat(place, () => undefined, round);
       return;
     }
     flow.block("loop", place, () => {
@@ -132,22 +130,20 @@ export class Compound {
       // A test that fails at once may rest on values in `vars` that stand for no real run, so the body is read anyway.
       if (!flow.isReachable || (status?.certain && !status.ok && rounds > 0)) return;
       openLoops.count++;
-      flow.within(
-        { fork: {}, likelihood: likelihoodOf(status?.certain && !status.ok ? undefined : status, true) },
-        () => {
-          for (let isSettled = false; flow.isReachable && !isSettled; rounds++) {
-            const before = variables.copy();
-            flow.mayLeaveLoop();
-            openLoops.repeating += Math.sign(rounds);
-            round();
-            openLoops.repeating += 1 - Math.sign(rounds);
-            if (flow.isReachable) variables.values = variables.merge([before, variables.values], place);
-            test();
-            openLoops.repeating--;
-            isSettled = areSameValues(before, variables.values);
-          }
-        },
-      );
+      const likelihood = likelihoodOf(status?.certain && !status.ok ? undefined : status, true);
+      flow.within({ fork: {}, likelihood }, () => {
+        for (let isSettled = false; flow.isReachable && !isSettled; rounds++) {
+          const before = variables.copy();
+          flow.mayLeaveLoop();
+          openLoops.repeating += Math.sign(rounds);
+          round();
+          openLoops.repeating += 1 - Math.sign(rounds);
+          if (flow.isReachable) variables.values = variables.merge([before, variables.values], place);
+          test();
+          openLoops.repeating--;
+          isSettled = areSameValues(before, variables.values);
+        }
+      });
       openLoops.count--;
     });
   }

@@ -73,14 +73,10 @@ export class Flow {
     this.meet(ends, place, status);
   }
 
-  maybe(run: () => void, place: Traced): void {
-    this.branch(
-      [
-        ["possible", run],
-        ["possible", () => {}],
-      ],
-      place,
-    );
+  /** Like `branch`, for choices of which none is more likely than another. */
+  oneOf(runs: (() => void)[], place: Traced): void {
+    const choices = runs.map((run): [Likelihood, () => void] => ["possible", run]);
+    this.branch(choices, place);
   }
 
   block(kind: BlockKind, place: Traced, run: () => void): void {

@@ -9,6 +9,7 @@ import type { Arm } from "./flow.js";
 const MOST_REWRITING_BRANCHES = 3;
 /** Each pair of statements on one table is compared, arm by arm. */
 const MOST_STEPS = 5_000_000;
+const OVER_THE_LIMIT = "over the limit of 5 million comparisons. Split the job.";
 
 /** What one statement does to one table or directory. */
 type Effect = { call: Call; order: number; statement: Statement; partition: PartitionTerm[]; overwrites: boolean };
@@ -24,10 +25,7 @@ export function pathsThrough(calls: Call[], sessions: Statement[][]): { paths?: 
     const writes = effects.filter(({ statement }) => writesRows(statement));
     for (const effect of effects.filter(({ call }) => call.arms.length > 0)) {
       steps += writes.length * effect.call.arms.length ** 2;
-      if (steps > MOST_STEPS)
-        throw new LimitError(
-          `${target} is written in too many branches: over the limit of 5 million comparisons. Split the job.`,
-        );
+      if (steps > MOST_STEPS) throw new LimitError(`${target} is written in too many branches: ${OVER_THE_LIMIT}`);
       for (const write of writes.filter(({ call }) => call !== effect.call)) {
         if (areRivals(write, effect)) return { problems: [rivalProblem(target, write.call, effect.call)] };
         const arm = takesAway(effect, write) && effect.call.arms.find((own) => mayNotRun(own, write.call));
@@ -95,12 +93,8 @@ function areRivals(first: Effect, second: Effect): boolean {
   const areExclusive = first.call.arms.some((arm) =>
     second.call.arms.some((other) => other.fork === arm.fork && other !== arm),
   );
-  return (
-    first.order < second.order &&
-    writesRows(second.statement) &&
-    first.statement.text !== second.statement.text &&
-    areExclusive
-  );
+  const differ = writesRows(second.statement) && first.statement.text !== second.statement.text;
+  return first.order < second.order && differ && areExclusive;
 }
 
 function rivalProblem(target: string, first: Call, { line }: Call): Problem {

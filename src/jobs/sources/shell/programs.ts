@@ -1,6 +1,8 @@
 // What is known of the programs that wrappers run. Any program that is not listed here might run SQL.
+
 import { nameList } from "../../../sql/allow/allowances.js";
 import type { Traced } from "../../../sql/traced.js";
+import { withSpaces } from "./streams.js";
 
 /** They print, filter, inspect or move what they are given, and never run it. */
 const INERT =
@@ -47,7 +49,7 @@ export function withoutLaunchers(words: Traced[]): Traced[] {
   return words.slice(start);
 }
 
-export type ProgramKind = "inert" | "other-database" | "message" | "unknown";
+type ProgramKind = "inert" | "other-database" | "message" | "unknown";
 
 export function kindOf([program, ...args]: Traced[]): ProgramKind {
   const name = programName(program);
@@ -66,4 +68,26 @@ export function filesEditedBy([program, ...args]: Traced[]): Traced[] {
   if (/^(?:cp|mv|ln|scp|rsync)$/.test(name)) return operands.slice(-1);
   const isInPlace = /^(?:sed|perl)$/.test(name) && args.some(({ text }) => /^-[a-zA-Z]*i|^--in-place/.test(text));
   return isInPlace ? operands.slice(1) : [];
+}
+
+const SHELL = /^(?:(?:ba|k|z|da)?sh|su)$/;
+const SSH_OPTION_WITH_VALUE = /^-[BbcDEeFIiJLlmOoPpQRSWw]$/;
+
+/** Commands for another shell. Without `code`, that shell reads them from its standard input. */
+type InnerScript = { code?: Traced; args: Traced[] };
+
+/** What `ssh`, `sh -c`, `su -c` or a bare `bash` hands to another shell. */
+export function innerScript(words: Traced[]): InnerScript | undefined {
+  const texts = words.map(({ text }) => text);
+  const program = programName(words[0]);
+  if (program === "ssh") {
+    const host = texts.findIndex(
+      (text, at) => at > 0 && !text.startsWith("-") && !SSH_OPTION_WITH_VALUE.test(texts[at - 1] ?? ""),
+    );
+    return { code: host > 0 && host < words.length - 1 ? withSpaces(words.slice(host + 1)) : undefined, args: [] };
+  }
+  if (!SHELL.test(program)) return undefined;
+  const option = texts.findIndex((text) => /^-[a-z]*c$/.test(text));
+  if (option > 0) return { code: words[option + 1], args: words.slice(option + 3) };
+  return program === "su" || texts.slice(1).every((text) => text.startsWith("-")) ? { args: [] } : undefined;
 }

@@ -10,6 +10,10 @@ import type { Shell } from "./shell.js";
 import { type Input, type Piece, textsIn } from "./streams.js";
 
 const STEERS_THE_JOB = /(?:^|\s)(?:-[efi]|--?(?:hive)?conf|--hivevar|--database|--num-executors|--executor-cores)\b/;
+const SQL_NOT_FOUND =
+  "The SQL of this call cannot be found, or a program makes or edits it. Pass it with -e or -f, and its values with --hivevar.";
+const WRITE_NOT_KNOWN =
+  "Which write this call sends depends on what only a run can tell. Give each write a call of its own, with -e or -f.";
 
 export function runProgram(words: Traced[], place: Traced, shell: Shell): Status {
   const { streams, account, folder } = shell;
@@ -44,30 +48,20 @@ function callClient({ initFiles, inputs, others, ...rest }: CommandLine, place: 
   const pieces = [...initFiles.flatMap((path) => contentsOf({ path })), ...own];
   const known = pieces.filter((piece) => "sql" in piece || "path" in piece);
   const line = account.lineOf(place);
-  const hidesWrite = (text: string): boolean => variables.possibleTexts(text).slice(1).some(holdsWrite);
+  const hiddenIn = (text: string): string[] => variables.possibleTexts(text).slice(1);
+  const hidesWrite = (text: string): boolean => hiddenIn(text).some(holdsWrite);
 
   if (own.length === 0 || known.length < pieces.length) {
     for (const text of textsIn(pieces)) account.noteUnreadFile(text);
-    account.refuse(
-      line,
-      "The SQL of this call cannot be found, or a program makes or edits it. Pass it with -e or -f, and its values with --hivevar.",
-    );
+    account.refuse(line, SQL_NOT_FOUND);
   } else if (textsIn(known).some(hidesWrite) || others.some((text) => holdsWrite(text) || hidesWrite(text))) {
-    account.refuse(
-      line,
-      "Which write this call sends depends on what only a run can tell. Give each write a call of its own, with -e or -f.",
-    );
+    account.refuse(line, WRITE_NOT_KNOWN);
   } else {
     const { arms } = flow;
     const mayBeRepeat = shell.openLoops.repeating > 0 || arms.some(({ likelihood }) => likelihood === "on-failure");
     account.addCall({ ...rest, inputs: known, line, arms }, mayBeRepeat);
   }
   // Options that the wrapper chooses by an unknown test have to be known before the call can be measured.
-  for (const text of others.filter((other) =>
-    variables
-      .possibleTexts(other)
-      .slice(1)
-      .some((part) => STEERS_THE_JOB.test(part)),
-  ))
+  for (const text of others.filter((other) => hiddenIn(other).some((part) => STEERS_THE_JOB.test(part))))
     for (const name of unknownNames(text)) account.missing.add(name);
 }

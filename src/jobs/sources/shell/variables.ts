@@ -12,7 +12,7 @@ export const isRestOfArguments = ({ text }: Traced): boolean => REST_OF_ARGUMENT
 
 /** New text that stands where `place` does in the author's file. */
 export const textAt = (place: Traced, text: string): Traced =>
-  place.standIn({ start: 0, end: place.text.length, text });
+  place.assemble([{ start: 0, end: place.text.length, text }]);
 
 /** A wrapper's variables. A value that only a run could tell is a placeholder, which remembers what it was made from. */
 export class ShellVariables {

@@ -22,10 +22,8 @@ export function findCalls(wrapper: Document, vars: Record<string, string>): Acco
   const { account } = shell;
   account.close();
   if (account.calls.length + account.problems.length + account.missing.size + wrapper.missing.length === 0) {
-    throw new CheckError(
-      "refused",
-      "No call of hive, beeline or spark-sql was found. Exclude the file if it is no job.",
-    );
+    const reason = "No call of hive, beeline or spark-sql was found. Exclude the file if it is no job.";
+    throw new CheckError("refused", reason);
   }
   return account;
 }

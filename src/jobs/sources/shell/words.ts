@@ -9,7 +9,7 @@ import { isRestOfArguments, type ShellVariables, textAt } from "./variables.js";
 type Range = { pos: number; end: number };
 
 /** The commands inside a word, which only the reader of commands can follow. */
-export type NestedCommands = {
+type NestedCommands = {
   outputOf(script: ParsedScript | undefined, place: Traced): Piece[];
   /** Keeps output as the file that a `<(...)` stands for. */
   keepAsFile(path: string, pieces: Piece[]): void;
@@ -134,11 +134,8 @@ export class Words {
     if (part.text.startsWith("${?") && part.text !== "${?}") return place;
     if (prefix === "#") return this.needsRun(place);
     // `${!name}` could be any variable.
-    if (prefix)
-      return this.needsRun(
-        place,
-        [...variables.values.keys()].flatMap((name) => variables.textsOf(name)),
-      );
+    const everyValue = (): string[] => [...variables.values.keys()].flatMap((name) => variables.textsOf(name));
+    if (prefix) return this.needsRun(place, everyValue());
     const position = index && this.word(index).text;
     const item = /^\d+$/.test(position ?? "") ? variables.values.get(parameter)?.[Number(position)] : undefined;
     const value = index ? item : this.variable(parameter, place);

@@ -74,12 +74,9 @@ export class AirflowInterpreter extends BoundedInterpreter {
     }
     const isCalled = this.callees.has(node);
     if (isCalled && (!node.object || path.startsWith("macros."))) throw new Error(`${path}() is not known`);
-    if (
-      isCalled ||
-      (node.object && this.find(path) === undefined && this.find(pathOf(node.object) ?? "") !== undefined)
-    ) {
-      return undefined;
-    }
+    if (isCalled) return undefined;
+    const { object } = node;
+    if (object && this.find(path) === undefined && this.find(pathOf(object) ?? "") !== undefined) return undefined;
     if (followsFromRunDate(path)) this.charge(SLOW_STEP);
     return wrap(this.optional.has(node) ? this.find(path) : this.require(path));
   }

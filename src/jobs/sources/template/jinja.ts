@@ -1,10 +1,8 @@
 import { CheckError } from "../../../errors.js";
 import { checkNesting, checkSize } from "../../../sql/limits.js";
-import type { Stretch, Traced } from "../../../sql/traced.js";
+import type { Range, Stretch, Traced } from "../../../sql/traced.js";
 import { AirflowInterpreter, type TemplateInputs } from "./interpreter.js";
 import { parse, type Token, tokenize } from "./library.js";
-
-type Range = { start: number; end: number };
 
 const CLOSERS: Record<string, string> = { CloseExpression: "}}", CloseStatement: "%}", Comment: "#}" };
 /** No decoded file holds a zero. */
