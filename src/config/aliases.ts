@@ -1,6 +1,6 @@
 import { type Document, isAlias, isCollection, isMap, isNode, isPair, isScalar, type Node } from "yaml";
 
-const MOST_VALUES = 1_000_000;
+const MAX_VALUES = 1_000_000;
 /** A long text counts as one value for each this many characters. */
 const VALUE_LENGTH = 50;
 
@@ -18,7 +18,7 @@ export function resolveAliases(document: Document, refuse: (fault: Fault, offset
 
   function count(values: number, node: Node): void {
     total += values;
-    if (total > MOST_VALUES) refuseAt("TOO_MANY_VALUES", node);
+    if (total > MAX_VALUES) refuseAt("TOO_MANY_VALUES", node);
   }
 
   function resolved(node: unknown): unknown {

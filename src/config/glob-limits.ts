@@ -3,7 +3,7 @@ import picomatch from "picomatch";
 
 /** picomatch's own limit. */
 const LONGEST = 65_536;
-const MOST_WAYS = 5_000_000;
+const MAX_WAYS = 5_000_000;
 /** About how many places in a name a `*` can end at, and in a path a `**`. */
 const WAYS_OF_STAR = 10;
 const WAYS_OF_GLOBSTAR = 4;
@@ -23,7 +23,7 @@ export function globPattern(glob: string): RegExp {
 
 export function whyGlobIsRefused(glob: string): string | undefined {
   if (glob.length > LONGEST) return "is over the limit of 65,536 characters for a glob. List several shorter ones.";
-  if (waysToMatch(glob) <= MOST_WAYS) return undefined;
+  if (waysToMatch(glob) <= MAX_WAYS) return undefined;
   return "is over the limit of 5 million ways to match a path. Use fewer wildcards and braces, or list several globs.";
 }
 

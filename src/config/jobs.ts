@@ -5,13 +5,13 @@ import type { Config, Limits, Waiver } from "./schema.js";
 /** A config, and the folder that its paths start from. That folder, like every path here, is relative to the root. */
 export type PlacedConfig = { config: Config; folder: string };
 
-type Entry = Config["jobs"][number];
+type JobEntry = Config["jobs"][number];
 
 /** The keys that decide which statements a job sends. */
 export const INPUT_KEYS = ["settings", "vars", "varsFile", "replace", "runDate"] as const;
 
 /** The top level of a config merged with each `jobs` entry that matches one job. Later entries win. */
-export type JobSettings = Pick<Entry, (typeof INPUT_KEYS)[number] | "cases" | "watch" | "runsPerPartition">;
+export type JobSettings = Pick<JobEntry, (typeof INPUT_KEYS)[number] | "cases" | "watch" | "runsPerPartition">;
 
 const indexes = new WeakMap<object, GlobIndex<number>>();
 
@@ -28,7 +28,7 @@ export function matches({ folder }: PlacedConfig, globs: string[], path: string)
   return matching(folder, globs, (glob) => [glob], path).length > 0;
 }
 
-function entriesFor(placed: PlacedConfig, path: string): Entry[] {
+function entriesFor(placed: PlacedConfig, path: string): JobEntry[] {
   const entries = matching(placed.folder, placed.config.jobs, ({ files }) => files, path);
   return entries.filter(({ exclude }) => !matches(placed, exclude, path));
 }

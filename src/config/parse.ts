@@ -19,7 +19,7 @@ import { type Config, configSchema } from "./schema.js";
 
 /** Under these keys `01`, `1.10` and `null` are text that goes into SQL, not YAML's numbers and nulls. */
 const KEPT_AS_TYPED = new Set(["vars", "settings", "replace", "cases", "user", "queue", "reason"]);
-const MOST_MISTAKES = 10;
+const MAX_MISTAKES = 10;
 const TOO_MANY_VALUES =
   "takes the config, with its aliases expanded, over the limit of a million values. Give shared values once, at the top level.";
 
@@ -55,10 +55,8 @@ export function parseConfig(file: SourceFile): Config {
   if (result.success) return result.data;
 
   const { issues } = result.error;
-  const mistakes = issues
-    .slice(0, MOST_MISTAKES)
-    .map((issue) => `${at(offsetOf(issue, document))}: ${describe(issue)}`);
-  const more = issues.length > MOST_MISTAKES ? [`And ${issues.length - MOST_MISTAKES} more.`] : [];
+  const mistakes = issues.slice(0, MAX_MISTAKES).map((issue) => `${at(offsetOf(issue, document))}: ${describe(issue)}`);
+  const more = issues.length > MAX_MISTAKES ? [`And ${issues.length - MAX_MISTAKES} more.`] : [];
   throw new CheckError("config", [...mistakes, ...more].join("\n"));
 }
 

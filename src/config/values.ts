@@ -5,7 +5,7 @@ import { z } from "zod";
 import { asWritten, quoted } from "../words.js";
 import { whyGlobIsRefused } from "./glob-limits.js";
 
-const MOST_UNKNOWN_KEYS = 10;
+const MAX_UNKNOWN_KEYS = 10;
 
 /** A map that refuses unknown keys, and names the nearest known one. */
 export function section<Shape extends z.ZodRawShape>(shape: Shape) {
@@ -14,7 +14,7 @@ export function section<Shape extends z.ZodRawShape>(shape: Shape) {
     error: (issue) => {
       if (issue.code !== "unrecognized_keys") return `must be a map, with keys from: ${known.join(", ")}.`;
       return issue.keys
-        .slice(0, MOST_UNKNOWN_KEYS)
+        .slice(0, MAX_UNKNOWN_KEYS)
         .map((key) => unknownKey(key, known))
         .join(" ");
     },

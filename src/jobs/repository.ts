@@ -22,7 +22,7 @@ export type Repo = {
   configPath: string;
   hasConfig: boolean;
   /** The config that was named or, with no `name`, the folder from which the nearest is looked for. */
-  sought: { folder: string; name?: string };
+  configSearch: { folder: string; name?: string };
   head: Side;
 };
 
@@ -45,11 +45,11 @@ export function findRepo(cwd: string, configOption?: string): Repo {
   const root = top ? realpathSync.native(top) : start;
   // A link on the way to the config may lead somewhere else in the base, so the path is kept as it was typed.
   const typed = pathFrom(root, folder);
-  const sought = {
+  const configSearch = {
     folder: typed.startsWith("..") && existsSync(folder) ? pathFrom(root, start) : typed,
     name: named && basename(named),
   };
-  const repo = projectAt({ root, inGit: Boolean(top) }, workTree(root, Boolean(top)), sought);
+  const repo = repoAt({ root, inGit: Boolean(top) }, workTree(root, Boolean(top)), configSearch);
   if (!named && !repo.hasConfig && repo.head.files.read("writegate.yaml")) {
     const advice = `Rename it to \`${CONFIG_NAME}\`, or name it with \`--config\`.`;
     throw new CheckError("config", `\`writegate.yaml\` is not read. ${advice}`);
@@ -57,16 +57,16 @@ export function findRepo(cwd: string, configOption?: string): Repo {
   return repo;
 }
 
-export function projectAt(
+export function repoAt(
   { root, inGit }: Pick<Repo, "root" | "inGit">,
   files: Revision,
-  sought: Repo["sought"],
+  configSearch: Repo["configSearch"],
 ): Repo {
-  const folder = files.route(sought.folder).real ?? sought.folder;
-  const configPath = sought.name ? posix.join(folder, sought.name) : nearestConfig(files, folder);
+  const folder = files.route(configSearch.folder).real ?? configSearch.folder;
+  const configPath = configSearch.name ? posix.join(folder, configSearch.name) : nearestConfig(files, folder);
   const file = files.read(configPath);
   const head = { files, config: file ? parseConfig(file) : defaultConfig(), folder: posix.dirname(configPath) };
-  return { root, inGit, configPath, hasConfig: Boolean(file), sought, head };
+  return { root, inGit, configPath, hasConfig: Boolean(file), configSearch, head };
 }
 
 export function nearestConfig(files: Revision, folder: string): string {

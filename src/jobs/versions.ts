@@ -7,7 +7,7 @@ import type { Comparison } from "./selection/comparison.js";
 export type Version = { side: Side; path: string; settings: JobSettings };
 
 /** One case of a job, and the base's version of it. */
-export type Pair = { case?: string; head: Version; base?: Version };
+export type VersionPair = { case?: string; head: Version; base?: Version };
 
 type Vars = JobSettings["vars"];
 
@@ -18,7 +18,7 @@ export function basePathOf(path: string, { base, basePaths }: Comparison): strin
   return basePath === path || (basePath !== undefined && isJob(base, basePath)) ? basePath : undefined;
 }
 
-export function pairsOf(path: string, head: Side, overrides: Vars, comparison?: Comparison): Pair[] {
+export function pairsOf(path: string, head: Side, overrides: Vars, comparison?: Comparison): VersionPair[] {
   // A job that was renamed out of `jobs` has no settings under its new name.
   const former = comparison && !isJob(head, path) ? basePathOf(path, comparison) : undefined;
   const settings = settingsFor(head, former ?? path);

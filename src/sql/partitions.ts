@@ -20,7 +20,7 @@ export function partitionClause(columns: Column[], values: string[]): string {
   return terms.length > 0 ? ` PARTITION (${terms.join(", ")})` : "";
 }
 
-const MOST_TERMS = 20;
+const MAX_TERMS = 20;
 
 /** Hive's pruner takes the NULL partition's value for NULL, and its tasks may take it for that partition's name. */
 const asText = (column: string): string => `coalesce(cast(${column} AS string), '${NULL_PARTITION}')`;
@@ -32,7 +32,7 @@ const isNull = (column: string): string => `instr(${asText(column)}, '${NULL_PAR
 export function inPartitions(columns: Column[], partitions: string[][]): string {
   const names = columns.map(({ name }) => quoteIdentifier(name));
   if (names.length === 0 || partitions.length === 0) return String(partitions.length > 0);
-  if (partitions.length > MOST_TERMS) {
+  if (partitions.length > MAX_TERMS) {
     const joined = names.map(asText).join(", ");
     return `concat_ws('\\u0001', ${joined}) IN (${partitions.map((values) => quoteString(values.join("\x01")))})`;
   }

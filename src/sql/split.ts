@@ -1,21 +1,24 @@
 import { isCode, tokensOf } from "./lexer.js";
 import { lineFinder } from "./lines.js";
-import { type Edit, Traced } from "./traced.js";
+import { type Edit, MappedText } from "./traced.js";
 
 /** One statement: its text without comments, and its place in the text that was split. */
-export type Piece = { code: Traced; start: number; end: number };
+export type SplitStatement = { code: MappedText; start: number; end: number };
 
 /** The statements of a script, each without its semicolon and its comments. Hints and line breaks stay. */
 export function splitStatements(text: string): { text: string; line: number }[] {
   const lineAt = lineFinder(text);
-  return Array.from(splitTraced(Traced.ofFile(text)), ({ code, start }) => ({ text: code.text, line: lineAt(start) }));
+  return Array.from(splitMapped(MappedText.ofFile(text)), ({ code, start }) => ({
+    text: code.text,
+    line: lineAt(start),
+  }));
 }
 
-export function* splitTraced(script: Traced): Generator<Piece> {
+export function* splitMapped(script: MappedText): Generator<SplitStatement> {
   let start = -1;
   let end = -1;
   let comments: Edit[] = [];
-  const piece = (): Piece => {
+  const piece = (): SplitStatement => {
     const inside = comments.filter((comment) => comment.start < end - start);
     return { code: script.slice(start, end).edit(inside), start, end };
   };

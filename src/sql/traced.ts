@@ -3,24 +3,24 @@ import { checkSize } from "./limits.js";
 export type Range = { start: number; end: number };
 export type Edit = Range & { text: string };
 /** A range of a text, either kept as it is or replaced by `text`. */
-export type Stretch = Range & { text?: string };
+export type Segment = Range & { text?: string };
 
 /** Text that knows, for each of its characters, which stretch of the author's file it came from. */
-export class Traced {
+export class MappedText {
   private constructor(
     readonly text: string,
     private readonly starts: Int32Array,
     private readonly ends: Int32Array,
   ) {}
 
-  static ofFile(text: string): Traced {
+  static ofFile(text: string): MappedText {
     const offsets = new Int32Array(text.length + 1);
     for (let at = 0; at <= text.length; at++) offsets[at] = at;
-    return new Traced(text, offsets.subarray(0, -1), offsets.subarray(1));
+    return new MappedText(text, offsets.subarray(0, -1), offsets.subarray(1));
   }
 
-  static join(parts: Traced[]): Traced {
-    if (parts.length === 1) return parts[0] as Traced;
+  static join(parts: MappedText[]): MappedText {
+    if (parts.length === 1) return parts[0] as MappedText;
     const length = parts.reduce((sum, part) => sum + part.text.length, 0);
     checkSize(length, "The expanded job");
     const starts = new Int32Array(length);
@@ -31,36 +31,40 @@ export class Traced {
       ends.set(part.ends, at);
       at += part.text.length;
     }
-    return new Traced(parts.map((part) => part.text).join(""), starts, ends);
+    return new MappedText(parts.map((part) => part.text).join(""), starts, ends);
   }
 
-  slice(start: number, end = this.text.length): Traced {
-    return new Traced(this.text.slice(start, end), this.starts.subarray(start, end), this.ends.subarray(start, end));
+  slice(start: number, end = this.text.length): MappedText {
+    return new MappedText(
+      this.text.slice(start, end),
+      this.starts.subarray(start, end),
+      this.ends.subarray(start, end),
+    );
   }
 
   /** Applies edits that are in order and do not overlap. */
-  edit(edits: Iterable<Edit>): Traced {
-    const stretches: Stretch[] = [];
+  edit(edits: Iterable<Edit>): MappedText {
+    const segments: Segment[] = [];
     let length = this.text.length;
     let at = 0;
     for (const edit of edits) {
-      stretches.push({ start: at, end: edit.start }, edit);
+      segments.push({ start: at, end: edit.start }, edit);
       at = edit.end;
       length += edit.text.length - (edit.end - edit.start);
       checkSize(length, "The expanded job");
     }
-    if (stretches.length === 0) return this;
-    stretches.push({ start: at, end: this.text.length });
-    return this.assemble(stretches);
+    if (segments.length === 0) return this;
+    segments.push({ start: at, end: this.text.length });
+    return this.assemble(segments);
   }
 
   /** The stretches one after another. They may repeat, and come in any order. */
-  assemble(stretches: Stretch[]): Traced {
-    const length = stretches.reduce((sum, { start, end, text }) => sum + (text?.length ?? end - start), 0);
+  assemble(segments: Segment[]): MappedText {
+    const length = segments.reduce((sum, { start, end, text }) => sum + (text?.length ?? end - start), 0);
     checkSize(length, "The expanded job");
     const [starts, ends] = [new Int32Array(length), new Int32Array(length)];
     let result = "";
-    for (const { start, end, text } of stretches) {
+    for (const { start, end, text } of segments) {
       const at = result.length;
       result += text ?? this.text.slice(start, end);
       if (text === undefined) {
@@ -71,10 +75,10 @@ export class Traced {
         ends.fill(this.ends[end - 1] ?? 0, at, result.length);
       }
     }
-    return new Traced(result, starts, ends);
+    return new MappedText(result, starts, ends);
   }
 
-  replace(pattern: RegExp, replacement: (match: RegExpExecArray) => string): Traced {
+  replace(pattern: RegExp, replacement: (match: RegExpExecArray) => string): MappedText {
     const matches = this.text.matchAll(pattern);
     function* edits(): Generator<Edit> {
       for (const match of matches) {

@@ -6,7 +6,7 @@ import { git } from "./git.js";
 export type Blob = { repository: string; id: string; isLink: boolean };
 
 const BATCH = 500;
-const MOST_BYTES_AHEAD = 64 * 1024;
+const MAX_BYTES_AHEAD = 64 * 1024;
 
 /** Starting git costs more than reading a job, so the small blobs that follow a wanted one are read with it. */
 export function blobReader(blobs: Blob[]): (blob: Blob) => Buffer {
@@ -21,7 +21,7 @@ export function blobReader(blobs: Blob[]): (blob: Blob) => Buffer {
       .slice(next, next + BATCH)
       .flatMap((blob) => (blob.repository === repository && !contents.has(blob.id) ? blob.id : []));
     const sizes = ahead.length > 0 ? ask(repository, "--batch-check", ahead).toString() : "";
-    const small = [...sizes.matchAll(/^(\w+) blob (\d+)$/gm)].filter(([, , size]) => Number(size) <= MOST_BYTES_AHEAD);
+    const small = [...sizes.matchAll(/^(\w+) blob (\d+)$/gm)].filter(([, , size]) => Number(size) <= MAX_BYTES_AHEAD);
     const output = ask(repository, "--batch", [wanted.id, ...small.map(([, id = ""]) => id)]);
     for (let at = 0; at < output.length; ) {
       const start = output.indexOf("\n", at) + 1;

@@ -4,36 +4,36 @@ import { countBelow } from "../../sql/lines.js";
 import { quoted } from "../../words.js";
 
 /** Where a path leads, and every file, folder and link that was looked at on the way. A loop leads nowhere. */
-export type Route = { real?: string; trail: string[] };
+export type Route = { real?: string; visited: string[] };
 
 /** A file as it is seen through a link to a folder. */
 export type Alias = { path: string; real: string };
 
 /** The kernel's own limit. */
-const MOST_HOPS = 40;
-const MOST_ALIASES = 200_000;
+const MAX_HOPS = 40;
+const MAX_ALIASES = 200_000;
 
 export const pathFrom = (root: string, file: string): string => relative(root, file).split(sep).join("/") || ".";
 
 /** Follows links as the kernel does, but with `targetOf`, so that it serves for a commit as for the disk. */
 export function follow(root: string, path: string, targetOf: (path: string) => string | undefined): Route {
-  const trail: string[] = [];
+  const visited: string[] = [];
   const ahead = path.split("/").reverse();
   let [here, hops] = [".", 0];
   for (let name = ahead.pop(); name !== undefined; name = ahead.pop()) {
     if (name === "" || name === ".") continue;
     const goesUp = name === ".." || here.startsWith("..");
     const next = goesUp ? pathFrom(root, resolve(root, here, name)) : here === "." ? name : `${here}/${name}`;
-    trail.push(next);
+    visited.push(next);
     const target = targetOf(next);
     if (target === undefined) here = next;
-    else if (++hops > MOST_HOPS) return { trail };
+    else if (++hops > MAX_HOPS) return { visited };
     else {
       if (isAbsolute(target)) here = ".";
       ahead.push(...(isAbsolute(target) ? pathFrom(root, target) : target.replaceAll(sep, "/")).split("/").reverse());
     }
   }
-  return { real: here, trail };
+  return { real: here, visited };
 }
 
 /** Git lists a link to a folder as one file. This gives the files behind it. `paths` is sorted. */
@@ -47,7 +47,7 @@ export function aliasesOf(links: string[], paths: string[], route: (path: string
     if (folder === undefined || around.some((inner) => `${inner}/`.startsWith(`${folder}/`))) return;
     for (const real of pathsBelow(paths, folder)) {
       const path = seenAs + real.slice(folder.length);
-      if (aliases.push({ path, real }) > MOST_ALIASES) {
+      if (aliases.push({ path, real }) > MAX_ALIASES) {
         const limit = `Links to folders, such as ${quoted(link)}, are over the limit of 200,000 files. Remove some.`;
         throw new CheckError("config", limit);
       }

@@ -12,18 +12,18 @@ import { type Alias, aliasesOf, follow, pathsBelow, type Route } from "./links.j
 /** `paths` is sorted, and has the files of submodules. `links` are those of them that may be links. */
 type Listing = { paths: string[]; links: string[]; submodules: string[] };
 
-type Entry = { target: string } | { bytes: () => Uint8Array } | undefined;
+type TreeEntry = { target: string } | { bytes: () => Uint8Array } | undefined;
 
 /** The files of the head or of the base. Paths are relative to the root, with `/` between folders. */
 export class Revision {
-  private readonly entries = new Map<string, Entry>();
+  private readonly entries = new Map<string, TreeEntry>();
   private listed?: Listing;
   private aliased?: Alias[];
 
   constructor(
     private readonly root: string,
     private readonly list: () => Listing,
-    private readonly lookAt: (path: string) => Entry,
+    private readonly lookAt: (path: string) => TreeEntry,
     private readonly searched?: string,
   ) {}
 
@@ -103,7 +103,7 @@ export class Revision {
     return real === "." || (real !== undefined && pathsBelow(this.paths(), real).length > 0);
   }
 
-  private entry(path: string): Entry {
+  private entry(path: string): TreeEntry {
     if (!this.entries.has(path)) this.entries.set(path, this.lookAt(path));
     return this.entries.get(path);
   }

@@ -3,9 +3,9 @@ import type { Definition, ScriptSource, SourceFile } from "../../model/script.js
 import type { Statement, TableName } from "../../model/statement.js";
 import { rewrite } from "../../sql/rewrite.js";
 import { attempt } from "../attempt.js";
-import { openDocument } from "../sources/document.js";
 import { missingProblem } from "../sources/read-script.js";
-import { type Entry, StatementReader } from "../sources/statement-reader.js";
+import { renderFile } from "../sources/rendered-file.js";
+import { type ReadResult, StatementReader } from "../sources/statement-reader.js";
 import { unresolvedNames } from "../sources/variables.js";
 
 export type SchemaOptions = Pick<ScriptSource, "vars" | "replace" | "runDate" | "database" | "allow">;
@@ -14,31 +14,31 @@ export type SchemaOptions = Pick<ScriptSource, "vars" | "replace" | "runDate" | 
 const SUBJECT = /^(create|alter)\s+(?:\w+\s+){0,3}?(?:table|view)\s+(?:if\s+not\s+exists\s+)?([^\s(]+)/i;
 
 /** A CREATE or ALTER statement of a schema file. */
-export type Part = { table: TableName; creates: boolean; entry: Entry; path: string };
+export type DdlStatement = { table: TableName; creates: boolean; entry: ReadResult; path: string };
 
 /**
  * `hasOtherGaps` says that a statement which is no part lacks a variable.
  * Throws CheckError if the file cannot be read at all, since nobody can tell which tables it is about.
  */
-export function readParts(file: SourceFile, options: SchemaOptions): { parts: Part[]; hasOtherGaps: boolean } {
+export function readDdl(file: SourceFile, options: SchemaOptions): { parts: DdlStatement[]; lacksOtherVars: boolean } {
   const refuse = ({ code, message }: CheckError): never => {
     throw new CheckError(code, `The schema file ${file.path} cannot be read. ${message}`);
   };
-  return attempt(() => partsOf(file, options), refuse);
+  return attempt(() => ddlOf(file, options), refuse);
 }
 
-function partsOf(file: SourceFile, options: SchemaOptions): ReturnType<typeof readParts> {
-  const document = openDocument(file, options);
+function ddlOf(file: SourceFile, options: SchemaOptions): ReturnType<typeof readDdl> {
+  const document = renderFile(file, options);
   if (document.missing.length > 0) throw new CheckError("variable", missingProblem(document.missing).reason);
-  const parts: Part[] = [];
-  let hasOtherGaps = false;
+  const parts: DdlStatement[] = [];
+  let lacksOtherVars = false;
   let database = options.database.toLowerCase();
   for (const entry of new StatementReader(database, options.vars, options.allow).read(document.code, document)) {
     const { statement } = entry;
     database = statement?.database ?? database;
     const [, verb, written] = SUBJECT.exec(entry.text) ?? [];
     if (!verb || !written || (statement && !isDefining(statement))) {
-      hasOtherGaps ||= entry.missing.length > 0;
+      lacksOtherVars ||= entry.missing.length > 0;
       continue;
     }
     const name = written.replaceAll("`", "").toLowerCase();
@@ -49,11 +49,11 @@ function partsOf(file: SourceFile, options: SchemaOptions): ReturnType<typeof re
     }
     parts.push({ table, creates: verb.toLowerCase() === "create", entry, path: file.path });
   }
-  return { parts, hasOtherGaps };
+  return { parts, lacksOtherVars };
 }
 
 /** What the parts of one table, in their order, come to. A fault in one is the definition's `problem`. */
-export function define(parts: Part[]): Definition | undefined {
+export function define(parts: DdlStatement[]): Definition | undefined {
   let definition: Definition | undefined;
   for (const { table, creates, entry, path } of parts) {
     const earlier = definition;
@@ -73,7 +73,7 @@ function isDefining(statement: Statement): boolean {
   return statement.form === "rename" || (statement.form === "alter-table" && !statement.partition);
 }
 
-function addTo(definition: Definition, entry: Entry, path: string): void {
+function addTo(definition: Definition, entry: ReadResult, path: string): void {
   const problem = entry.problem ?? whyUnusable(entry);
   if (problem) {
     definition.problem ??= { code: problem.code, reason: `In ${path}: ${problem.reason}` };
@@ -82,7 +82,7 @@ function addTo(definition: Definition, entry: Entry, path: string): void {
   } else if (entry.statement) definition.statements.push(entry.statement);
 }
 
-function whyUnusable({ statement, missing }: Entry): Problem | undefined {
+function whyUnusable({ statement, missing }: ReadResult): Problem | undefined {
   if (statement?.form === "rename") {
     return { code: "config", reason: `${statement.table} is renamed. Define it under its new name instead.` };
   }

@@ -4,12 +4,12 @@ import type { TableName } from "../../model/statement.js";
 import { decodeText } from "../../sql/decode.js";
 import { attempt } from "../attempt.js";
 import { isTemplate } from "../sources/template/detect.js";
-import { define, type Part, readParts, type SchemaOptions } from "./read-schema.js";
+import { type DdlStatement, define, readDdl, type SchemaOptions } from "./read-schema.js";
 
 type Inputs = Pick<SchemaOptions, "vars" | "replace" | "runDate">;
-type Parts = Map<TableName, Part[]>;
+type DdlByTable = Map<TableName, DdlStatement[]>;
 
-const MOST_REMEMBERED = 64;
+const MAX_REMEMBERED = 64;
 
 /**
  * The `schema` files of one side. Each job reads them with its own variables, and reading all of them for each of a
@@ -18,11 +18,11 @@ const MOST_REMEMBERED = 64;
  */
 export class SchemaFiles {
   private readonly order = new Map<string, number>();
-  private readonly byTable = new Map<TableName, { file: SourceFile; read: (inputs: Inputs) => Parts }[]>();
+  private readonly byTable = new Map<TableName, { file: SourceFile; read: (inputs: Inputs) => DdlByTable }[]>();
   private readonly variable = new Set<SourceFile>();
   private readonly holders = new Map<string, SourceFile[]>();
-  private readonly groups = new Map<string, { files: Set<SourceFile>; read: (inputs: Inputs) => Parts }>();
-  private readonly schemas = new WeakMap<Parts, { key: string; schema: Schema }>();
+  private readonly groups = new Map<string, { files: Set<SourceFile>; read: (inputs: Inputs) => DdlByTable }>();
+  private readonly schemas = new WeakMap<DdlByTable, { key: string; schema: Schema }>();
   private usesVariables = false;
   private texts?: string[];
 
@@ -37,9 +37,9 @@ export class SchemaFiles {
       else {
         const parts = byTable(plain);
         const reread = remembered((inputs) => this.read([file], inputs));
-        const hasGaps = plain.some(({ entry }) => entry.missing.length > 0);
-        this.usesVariables ||= hasGaps;
-        const source = { file, read: ({ vars }: Inputs) => (hasGaps ? reread({ vars, replace: {} }) : parts) };
+        const hasMissingVars = plain.some(({ entry }) => entry.missing.length > 0);
+        this.usesVariables ||= hasMissingVars;
+        const source = { file, read: ({ vars }: Inputs) => (hasMissingVars ? reread({ vars, replace: {} }) : parts) };
         for (const table of parts.keys()) if (!this.byTable.get(table)?.push(source)) this.byTable.set(table, [source]);
       }
     }
@@ -60,7 +60,7 @@ export class SchemaFiles {
       if (known.has(table)) return known.get(table);
       const others = this.byTable.get(table)?.filter(({ file }) => !group.files.has(file)) ?? [];
       const parts = [eager, ...others.map(({ read }) => read(inputs))].flatMap((some) => some.get(table) ?? []);
-      const place = ({ path }: Part) => this.order.get(path) ?? 0;
+      const place = ({ path }: DdlStatement) => this.order.get(path) ?? 0;
       return known.set(table, define(parts.sort((a, b) => place(a) - place(b)))).get(table);
     };
     const schema: Schema = { get, has: (table) => get(table) !== undefined };
@@ -69,10 +69,10 @@ export class SchemaFiles {
   }
 
   /** The file's parts with no values at all. Undefined if values could change which tables they are about. */
-  private readPlain(file: SourceFile): Part[] | undefined {
+  private readPlain(file: SourceFile): DdlStatement[] | undefined {
     const noValues = { ...this.defaults, vars: {}, replace: {} };
-    const found = attempt(() => (isTemplate(decodeText(file)) ? undefined : readParts(file, noValues)));
-    return found?.hasOtherGaps ? undefined : found?.parts;
+    const found = attempt(() => (isTemplate(decodeText(file)) ? undefined : readDdl(file, noValues)));
+    return found?.lacksOtherVars ? undefined : found?.parts;
   }
 
   private groupFor(replaced: string[]) {
@@ -92,21 +92,21 @@ export class SchemaFiles {
     return files;
   }
 
-  private read(files: SourceFile[], inputs: Inputs): Parts {
-    return byTable(files.flatMap((file) => readParts(file, { ...this.defaults, ...inputs }).parts));
+  private read(files: SourceFile[], inputs: Inputs): DdlByTable {
+    return byTable(files.flatMap((file) => readDdl(file, { ...this.defaults, ...inputs }).parts));
   }
 }
 
-function byTable(parts: Part[]): Parts {
-  const tables: Parts = new Map();
+function byTable(parts: DdlStatement[]): DdlByTable {
+  const tables: DdlByTable = new Map();
   for (const part of parts) if (!tables.get(part.table)?.push(part)) tables.set(part.table, [part]);
   return tables;
 }
 
 /** Gives an earlier answer, or error, if the inputs differ only in variables that `read` has never looked up. */
-function remembered(read: (inputs: Inputs) => Parts): (inputs: Inputs) => Parts {
+function remembered(read: (inputs: Inputs) => DdlByTable): (inputs: Inputs) => DdlByTable {
   const used = new Set<string>();
-  const answers = new Map<string, Parts | CheckError>();
+  const answers = new Map<string, DdlByTable | CheckError>();
   const keyOf = ({ vars, replace, runDate }: Inputs) =>
     JSON.stringify([[...used].map((name) => vars[name]), replace, runDate]);
   const spy: ProxyHandler<Inputs["vars"]> = {
@@ -118,7 +118,7 @@ function remembered(read: (inputs: Inputs) => Parts): (inputs: Inputs) => Parts 
     if (!answer) {
       const readWatched = () => read({ ...inputs, vars: new Proxy(inputs.vars, spy) });
       answer = attempt(readWatched, (error) => error);
-      if (answers.size >= MOST_REMEMBERED) answers.clear();
+      if (answers.size >= MAX_REMEMBERED) answers.clear();
       answers.set(keyOf(inputs), answer);
     }
     if (answer instanceof CheckError) throw answer;

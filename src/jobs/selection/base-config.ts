@@ -65,10 +65,12 @@ export function baseConfigOf(repo: Repo, changes: Changes): BaseConfig {
 }
 
 /** The config that the same command would have found on the base, or else the one that the head's replaces. */
-function findConfig({ configPath, sought, hasConfig }: Repo, changes: Changes): SourceFile | undefined {
+function findConfig({ configPath, configSearch, hasConfig }: Repo, changes: Changes): SourceFile | undefined {
   const { baseFiles, basePaths } = changes;
-  const folder = baseFiles.route(sought.folder).real ?? sought.folder;
-  const same = baseFiles.read(sought.name ? posix.join(folder, sought.name) : nearestConfig(baseFiles, folder));
+  const folder = baseFiles.route(configSearch.folder).real ?? configSearch.folder;
+  const same = baseFiles.read(
+    configSearch.name ? posix.join(folder, configSearch.name) : nearestConfig(baseFiles, folder),
+  );
   if (same || !hasConfig) return same;
 
   // Git sees no rename in a small file that was also edited.

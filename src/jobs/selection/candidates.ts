@@ -4,15 +4,19 @@ import { defaultConfig } from "../../config/parse.js";
 import type { Problem } from "../../errors.js";
 import type { Side } from "../repository.js";
 import type { SessionDefaults } from "../variant.js";
-import { type Pair, pairsOf } from "../versions.js";
-import { type Effect, Effects, hasOtherCode } from "./affected.js";
+import { pairsOf, type VersionPair } from "../versions.js";
+import { ChangeDetector, codeChanged, type Effect } from "./change-detector.js";
 import type { Comparison } from "./comparison.js";
 import { formerPath } from "./config-changes.js";
 import { headsOf } from "./heads.js";
 import { unlistedWrites } from "./unlisted.js";
 
 /** A job, or one of its cases, that the report has to account for. */
-export type ChangedJob = { path: string; case?: string } & ({ pair: Pair } | { problem: Problem } | { skip: string });
+export type ChangedJob = { path: string; case?: string } & (
+  | { pair: VersionPair }
+  | { problem: Problem }
+  | { skip: string }
+);
 
 const COSMETIC = "Only its comments, its white space or its name changed.";
 const OFF_THE_LIST = "It changed, but this change takes it off the list of `jobs`.";
@@ -28,10 +32,10 @@ export function changedJobs(
   defaults: SessionDefaults,
 ): { jobs: ChangedJob[]; unlisted: string[]; rewritten: string[] } {
   const { main, sideOf } = headsOf(head, comparison);
-  const effects = new Map<Side, Effects>();
-  const effectsOn = (path: string, side: Side, compared = comparison): { pair: Pair; effect: Effect }[] => {
-    const known = effects.get(side) ?? new Effects(side, compared, defaults);
-    effects.set(side, known);
+  const detectors = new Map<Side, ChangeDetector>();
+  const effectsOn = (path: string, side: Side, compared = comparison): { pair: VersionPair; effect: Effect }[] => {
+    const known = detectors.get(side) ?? new ChangeDetector(side, compared, defaults);
+    detectors.set(side, known);
     return pairsOf(path, side, vars, compared).map((pair) => ({ pair, effect: known.on(pair) }));
   };
   const paths = head.files.where((path) => sideOf(path) !== undefined);
@@ -47,18 +51,18 @@ export function changedJobs(
     .filter((path) => effectsOn(path, asBefore, former).some(({ effect }) => effect === "changed"));
 
   const covered = new Set([...paths.map((path) => head.files.route(path).real), ...dropped]);
-  for (const { namedFiles } of effects.values()) for (const path of namedFiles) covered.add(path);
+  for (const { namedFiles } of detectors.values()) for (const path of namedFiles) covered.add(path);
   const isBelow = (path: string) => main.folder === "." || path.startsWith(`${main.folder}/`);
   const uncovered = [...comparison.basePaths.keys()].filter((path) => isBelow(path) && !covered.has(path));
   const unlisted = unlistedWrites(main, uncovered);
 
-  const hasStrayWrite = unlisted.some((path) => hasOtherCode(path, head, comparison));
-  const rewritten = successors(former, (path) => !sideOf(path) && !covered.has(path), unlisted);
+  const hasStrayWrite = unlisted.some((path) => codeChanged(path, head, comparison));
+  const rewritten = likelyRenames(former, (path) => !sideOf(path) && !covered.has(path), unlisted);
 
   const jobs = listed.flatMap(({ pair, effect }): ChangedJob[] => {
     const job = { path: pair.head.path, case: pair.case };
     // A job whose files cannot be listed may be the one that runs a write which no other job does.
-    const isSuspect = () => hasStrayWrite && effects.get(pair.head.side)?.hasUnknownFiles(pair);
+    const isSuspect = () => hasStrayWrite && detectors.get(pair.head.side)?.hasUnknownFiles(pair);
     if (effect === "changed" || isSuspect()) return [{ ...job, pair }];
     return effect === "cosmetic" ? [{ ...job, skip: COSMETIC }] : [];
   });
@@ -77,7 +81,7 @@ export function changedJobs(
 }
 
 /** Git sees no rename in a file that was also rewritten, so these are the new files that look like a deleted job. */
-function successors(comparison: Comparison, isFree: (path: string) => boolean, unlisted: string[]): string[] {
+function likelyRenames(comparison: Comparison, isFree: (path: string) => boolean, unlisted: string[]): string[] {
   const { basePaths, deleted } = comparison;
   const gone = deleted.filter((path) => formerPath(path, comparison));
   const names = new Set(gone.map((path) => posix.basename(path)));

@@ -23,7 +23,7 @@ export function compareWith(repo: Repo, wanted: string | BaseCommit | undefined,
   const changed = new Set([...pathsOf(files), ...unknownFolders]);
   const linked = (changed.size > 0 ? [head.files, baseFiles] : []).flatMap((side) =>
     [...side.listing().links, ...side.aliases().map(({ path }) => path)].filter((path) =>
-      side.route(path).trail.some((step) => changed.has(step)),
+      side.route(path).visited.some((step) => changed.has(step)),
     ),
   );
   for (const path of linked) changed.add(path);

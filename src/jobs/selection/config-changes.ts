@@ -3,7 +3,7 @@ import { loosenings } from "../../config/loosening.js";
 import { quoted } from "../../words.js";
 import type { Side } from "../repository.js";
 import { basePathOf } from "../versions.js";
-import { hasOtherCode } from "./affected.js";
+import { codeChanged } from "./change-detector.js";
 import type { Comparison } from "./comparison.js";
 
 /** Whatever could turn a check green, now or after the merge. `head` has the change's own config. */
@@ -23,7 +23,7 @@ export function configChanges(head: Side, comparison: Comparison, rewritten: str
     ...(configFate === "moved" ? [fate] : []),
     ...rewritten.map((path) => `${quoted(path)} seems to replace a job, but is not taken by \`jobs\`, so not checked.`),
     ...[...changed]
-      .filter((path) => matches(head, head.config.sandbox.setup, path) && hasOtherCode(path, head, comparison))
+      .filter((path) => matches(head, head.config.sandbox.setup, path) && codeChanged(path, head, comparison))
       .map((path) => `${quoted(path)} has changed, and it makes the sandbox's tables for both sides.`),
     ...loosenings(base, head, paths),
   ];

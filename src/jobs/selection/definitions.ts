@@ -1,6 +1,6 @@
 import type { Definition, Schema } from "../../model/script.js";
 import type { Statement, TableName } from "../../model/statement.js";
-import { fingerprintOfReading } from "../sources/fingerprint.js";
+import { fingerprintOfScript } from "../sources/fingerprint.js";
 
 /** What is already known of each table under two schemas, so that jobs over one deep view do not each walk it. */
 const answers = new WeakMap<Schema, WeakMap<Schema, Map<TableName, boolean>>>();
@@ -30,7 +30,7 @@ export function sameDefinitions(used: TableName[], before: Schema, after: Schema
 function fingerprint(definition?: Definition): string {
   if (!definition) return "";
   const { statements, refused = [], problem } = definition;
-  return `${problem?.code} ${fingerprintOfReading([...statements, ...refused.map((text) => ({ text }))])}`;
+  return `${problem?.code} ${fingerprintOfScript([...statements, ...refused.map((text) => ({ text }))])}`;
 }
 
 export const tablesOf = (statement: Statement): TableName[] => [

@@ -4,7 +4,7 @@ import type { Side } from "../repository.js";
 import type { Comparison } from "./comparison.js";
 
 /** Which of the head's files are jobs, and under which config each one runs. */
-type Heads = {
+type ConfigsInForce = {
   /** The config in force. */
   main: Side;
   /** Undefined for a file that is no job. */
@@ -12,7 +12,7 @@ type Heads = {
 };
 
 /** A change that deletes, empties or moves the config is still checked under the base's, `jobs` included. */
-export function headsOf(head: Side, comparison?: Comparison): Heads {
+export function headsOf(head: Side, comparison?: Comparison): ConfigsInForce {
   if (!comparison || comparison.configFate === "kept" || comparison.configFate === "added") {
     const main = comparison?.configProblem ? { ...head, config: { ...head.config, waivers: [] } } : head;
     return { main, sideOf: (path) => (isJob(main, path) ? main : undefined) };
@@ -26,8 +26,8 @@ export function headsOf(head: Side, comparison?: Comparison): Heads {
     const basePath = basePaths.has(path) ? basePaths.get(path) : path;
     // A job that moved with its config finds its other files from the new folder.
     const sides = basePath === path ? [inPlace, moved] : [moved, inPlace];
-    const taker = [...sides, ...(basePaths.has(path) || movedTo ? [own] : [])].find((side) => isJob(side, path));
-    return taker ?? (basePath !== undefined && isJob(base, basePath) ? inPlace : undefined);
+    const matching = [...sides, ...(basePaths.has(path) || movedTo ? [own] : [])].find((side) => isJob(side, path));
+    return matching ?? (basePath !== undefined && isJob(base, basePath) ? inPlace : undefined);
   };
   const count = (side: Side) => head.files.paths().filter((path) => isJob(side, path)).length;
   return { main: count(moved) > count(inPlace) ? moved : inPlace, sideOf };

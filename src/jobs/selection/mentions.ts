@@ -25,7 +25,7 @@ export class Mentions {
     }
   }
 
-  namesChange(text: string): boolean {
+  mentionsChange(text: string): boolean {
     return this.namesIn(text).some((name) => this.leadsToChange.get(name) ?? this.search(name));
   }
 

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { matches } from "../../config/jobs.js";
 import { quoted } from "../../words.js";
 import { attempt } from "../attempt.js";
-import { CONFIG_NAME, projectAt, type Repo } from "../repository.js";
+import { CONFIG_NAME, type Repo, repoAt } from "../repository.js";
 import type { SessionDefaults } from "../variant.js";
 import { baseConfigOf } from "./base-config.js";
 import { type ChangedJob, changedJobs } from "./candidates.js";
@@ -16,9 +16,9 @@ type Nested = { jobs: ChangedJob[]; configChanges: string[] };
  * limits. Naming a config says that the others have checks of their own.
  */
 export function nestedJobs(repo: Repo, comparison: Comparison, defaults: SessionDefaults): Nested {
-  const { head, sought, configPath } = repo;
+  const { head, configSearch, configPath } = repo;
   const { base, baseConfigPath, movedTo, changed } = comparison;
-  if (sought.name || changed.size === 0) return { jobs: [], configChanges: [] };
+  if (configSearch.name || changed.size === 0) return { jobs: [], configChanges: [] };
   const { submodules } = head.files.listing();
   const isNested = (path: string) =>
     path.endsWith(`/${CONFIG_NAME}`) &&
@@ -41,7 +41,7 @@ function changesUnder(configPath: string, outer: Repo, changes: Comparison, defa
   const folder = posix.dirname(configPath);
   const isTouched = [...changes.changed].some((path) => path.startsWith(`${folder}/`));
   const compare = (): Nested => {
-    const repo = projectAt(outer, outer.head.files, { folder, name: CONFIG_NAME });
+    const repo = repoAt(outer, outer.head.files, { folder, name: CONFIG_NAME });
     const { name, commit, baseFiles, changed, basePaths, deleted, unknownFolders } = changes;
     const files = { name, commit, baseFiles, changed, basePaths, deleted, unknownFolders };
     const comparison = { ...files, ...baseConfigOf(repo, files) };

@@ -6,14 +6,14 @@ import { quoted } from "../../words.js";
 import { asProblem, attempt } from "../attempt.js";
 import type { Repo, Side } from "../repository.js";
 import type { SessionDefaults } from "../variant.js";
-import { basePathOf, type Pair, pairsOf } from "../versions.js";
+import { basePathOf, pairsOf, type VersionPair } from "../versions.js";
 import { type ChangedJob, changedJobs } from "./candidates.js";
 import type { Comparison } from "./comparison.js";
 import { configChanges } from "./config-changes.js";
 import { headsOf } from "./heads.js";
+import { variantOf } from "./lazy-script.js";
 import { nestedJobs } from "./nested.js";
-import { variantOf } from "./reading.js";
-import { idleGlobs, unlistedWarning } from "./unlisted.js";
+import { unlistedWarning, unmatchedGlobs } from "./unlisted.js";
 
 export type SelectedJob = { path: string; case?: string; policy: Policy } & (
   | { run: JobToRun }
@@ -56,7 +56,7 @@ export function selectJobs(request: Request): Selection {
   return {
     jobs,
     configChanges: comparison ? [...configChanges(repo.head, comparison, rewritten), ...nestedChanges] : [],
-    warnings: [...idleGlobs(main), ...unlisted.map(unlistedWarning), ...unknownFolders.map(notCompared)],
+    warnings: [...unmatchedGlobs(main), ...unlisted.map(unlistedWarning), ...unknownFolders.map(notCompared)],
   };
 }
 
@@ -89,7 +89,7 @@ function tooMany(maxJobs: number): Problem {
   return { code: "config", reason: `One check runs no more jobs than \`maxJobs\`, which is ${maxJobs}. ${advice}` };
 }
 
-function policyFor(side: Side, path: string, { comparison, today }: Request, pair?: Pair): Policy {
+function policyFor(side: Side, path: string, { comparison, today }: Request, pair?: VersionPair): Policy {
   const owner = comparison?.base ?? side;
   // A new case of an old job is no new job.
   const basePath = comparison ? basePathOf(path, comparison) : path;
@@ -104,7 +104,7 @@ function policyFor(side: Side, path: string, { comparison, today }: Request, pai
   };
 }
 
-function prepare(pair: Pair, { comparison, defaults }: Request): { run: JobToRun } | { problem: Problem } {
+function prepare(pair: VersionPair, { comparison, defaults }: Request): { run: JobToRun } | { problem: Problem } {
   const { path, side } = pair.head;
   const sample = sampleSettings(comparison?.base ?? side, (comparison && basePathOf(path, comparison)) ?? path);
   // A base that cannot be read is treated as absent, so every finding in the head counts as new.

@@ -25,7 +25,7 @@ export function writesToHive({ files }: Side, path: string): boolean {
 }
 
 /** A mistyped glob would leave jobs unchecked, or without their settings or their tables. */
-export function idleGlobs({ config: { jobs, schema }, folder, files }: Side): string[] {
+export function unmatchedGlobs({ config: { jobs, schema }, folder, files }: Side): string[] {
   const single = (key: string, globs: string[]) =>
     [...new Set(globs)].map((glob) => ({ name: `${quoted(key)} glob ${quoted(glob)}`, globs: withFilesBelow(glob) }));
   const watches = jobs.flatMap(({ watch }) => watch);
@@ -37,8 +37,8 @@ export function idleGlobs({ config: { jobs, schema }, folder, files }: Side): st
     ...single("schema", schema),
   ];
   const index = new GlobIndex(all, ({ globs }) => globs);
-  const idle = new Set(all);
+  const unmatched = new Set(all);
   for (const path of [...files.paths(), ...files.aliases().map((alias) => alias.path)])
-    for (const owner of idle.size > 0 ? index.ownersOf(folder, path) : []) idle.delete(owner);
-  return [...idle].map(({ name }) => `The ${name} matches no file. Correct it, or remove it.`);
+    for (const owner of unmatched.size > 0 ? index.ownersOf(folder, path) : []) unmatched.delete(owner);
+  return [...unmatched].map(({ name }) => `The ${name} matches no file. Correct it, or remove it.`);
 }

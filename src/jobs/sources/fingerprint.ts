@@ -17,8 +17,8 @@ export function sameCode(a: SourceFile, b: SourceFile): boolean {
 }
 
 /** Equal for scripts or statements that differ only in where things are written. Any other field counts. */
-export function fingerprintOfReading(reading: Script | Pick<Statement, "text">[]): string {
-  return JSON.stringify(reading, (key, value) => {
+export function fingerprintOfScript(script: Script | Pick<Statement, "text">[]): string {
+  return JSON.stringify(script, (key, value) => {
     if (POSITION.test(key)) return undefined;
     if (value instanceof Map || value instanceof Set) return [...value];
     if (typeof value !== "string") return value;

@@ -1,17 +1,17 @@
 import type { Script } from "../../model/script.js";
 import type { Statement, TableName } from "../../model/statement.js";
 
-type Kind = "set" | "use" | "insert" | "create" | "drop" | "alter" | "select" | "other";
+type StatementKind = "set" | "use" | "insert" | "create" | "drop" | "alter" | "select" | "other";
 
 /** A statement without its text, which can hold a secret. */
 export type Outline = Pick<Statement, "line" | "origin" | "reads" | "writes"> & {
-  kind: Kind;
+  kind: StatementKind;
   directories?: string[];
   /** A check does not run it. */
   leftOut?: true;
 };
 
-const KINDS: Record<Statement["form"], Kind> = {
+const KINDS: Record<Statement["form"], StatementKind> = {
   set: "set",
   use: "use",
   insert: "insert",

@@ -4,7 +4,7 @@ import { asProblem, attempt } from "../attempt.js";
 import type { JobSource } from "./job-source.js";
 import { jobSourceOf } from "./registry.js";
 import { ScriptBuilder } from "./script-builder.js";
-import { followsFromRunDate } from "./template/airflow.js";
+import { isAirflowDate } from "./template/airflow.js";
 
 const MAX_LISTED = 100;
 
@@ -30,7 +30,7 @@ export function missingProblem(names: string[]): Problem {
   const listed = names.slice(0, MAX_LISTED).join(", ");
   const more = names.length > MAX_LISTED ? ` and ${names.length - MAX_LISTED} more` : "";
   const subject = names.length === 1 ? `The variable ${listed} has` : `The variables ${listed}${more} have`;
-  const dates = names.some(followsFromRunDate) ? " runDate sets Airflow's dates." : "";
+  const dates = names.some(isAirflowDate) ? " runDate sets Airflow's dates." : "";
   const files = names.some((name) => name.startsWith("cat_"))
     ? " For `$(cat FILE)`, use -f, or list FILE as the job."
     : "";

@@ -3,8 +3,8 @@ import type { Problem } from "../../errors.js";
 import type { Script, ScriptSource, SourceFile } from "../../model/script.js";
 import type { Statement } from "../../model/statement.js";
 import { checkSize, checkStatementCount } from "../../sql/limits.js";
-import { type Document, openDocument } from "./document.js";
-import { type Entry, StatementReader } from "./statement-reader.js";
+import { type RenderedFile, renderFile } from "./rendered-file.js";
+import { type ReadResult, StatementReader } from "./statement-reader.js";
 
 const INIT_STATEMENT = /^[ \t]*(?:set|use|add|create)[ \t]+[^\s=:]/im;
 
@@ -19,7 +19,7 @@ export class ScriptBuilder {
   readonly problems: Problem[] = [];
   readonly missing = new Set<string>();
   launch: Pick<Script, "clients" | "launchSettings" | "paths"> = {};
-  private rendered?: Document;
+  private rendered?: RenderedFile;
   private count = 0;
   private size = 0;
   private expandedSize = 0;
@@ -27,7 +27,7 @@ export class ScriptBuilder {
   constructor(readonly inputs: ScriptSource) {}
 
   /** The job's own file, rendered on first use. */
-  get job(): Document {
+  get job(): RenderedFile {
     this.rendered ??= this.open(this.inputs.file);
     return this.rendered;
   }
@@ -59,7 +59,7 @@ export class ScriptBuilder {
   }
 
   /** Such a file serves many jobs, so a variable that it cannot work out matters only to a job that uses it. */
-  private readInitFile(reader: StatementReader, document: Document): void {
+  private readInitFile(reader: StatementReader, document: RenderedFile): void {
     for (const entry of reader.read(document.code, { ...document, namedOn: 0 })) {
       const { statement } = entry;
       if (statement?.form === "set" && statement.key.startsWith("hivevar:"))
@@ -68,15 +68,15 @@ export class ScriptBuilder {
     }
   }
 
-  open(file: SourceFile): Document {
-    const document = openDocument(file, this.inputs);
+  open(file: SourceFile): RenderedFile {
+    const document = renderFile(file, this.inputs);
     this.size += document.code.text.length;
     checkSize(this.size, "The job, with the files that it names,");
     this.addMissing(document.missing);
     return document;
   }
 
-  add(entries: Iterable<Entry | undefined>): void {
+  add(entries: Iterable<ReadResult | undefined>): void {
     for (const entry of entries) {
       if (!entry) continue;
       if (entry.statement?.line !== 0) checkStatementCount(++this.count);

@@ -5,23 +5,23 @@ import { Refusal } from "../../sql/grammar/cursor.js";
 import { runOn } from "../../sql/grammar/run-on.js";
 import { checkSize, LimitError } from "../../sql/limits.js";
 import { analyse } from "../../sql/parse.js";
-import { splitTraced } from "../../sql/split.js";
-import { Traced } from "../../sql/traced.js";
-import type { Document } from "./document.js";
-import { lastUses, shortName, unresolvedNames, Variables } from "./variables.js";
+import { splitMapped } from "../../sql/split.js";
+import { MappedText } from "../../sql/traced.js";
+import type { RenderedFile } from "./rendered-file.js";
+import { lastUses, SessionVariables, shortName, unresolvedNames } from "./variables.js";
 
 /** What became of one statement. With `missing` names, `statement` is only good for showing. */
-export type Entry = { text: string; statement?: Statement; problem?: Problem; missing: string[] };
+export type ReadResult = { text: string; statement?: Statement; problem?: Problem; missing: string[] };
 
 /** Where SQL is written. `namedOn` is the job's line that brings in another file, or 0 if the config does. */
-export type Place = Pick<Document, "path" | "lineAt"> & { namedOn?: number };
+export type SqlOrigin = Pick<RenderedFile, "path" | "lineAt"> & { namedOn?: number };
 
 /** DolphinScheduler's and DataWorks' dates. They stand in strings, where Hive would take them as they are. */
 const BRACKET_DATE = /\$\[(?:yyyy|add_months|HH)[^\]\n]{0,40}\]/;
 
 /** Follows one Hive session through its statements: its variables, and its current database. */
 export class StatementReader {
-  readonly variables: Variables;
+  readonly variables: SessionVariables;
   private size = 0;
 
   constructor(
@@ -29,12 +29,12 @@ export class StatementReader {
     vars: Record<string, string>,
     private readonly allow: Allowances,
   ) {
-    this.variables = new Variables(vars);
+    this.variables = new SessionVariables(vars);
   }
 
-  *read(code: Traced, place: Place): Generator<Entry> {
+  *read(code: MappedText, place: SqlOrigin): Generator<ReadResult> {
     let uses: Map<string, number> | undefined;
-    for (const piece of splitTraced(code)) {
+    for (const piece of splitMapped(code)) {
       const isUsedLater = (key: string): boolean => {
         uses ??= lastUses(code.text);
         // An init file's variables are for the jobs that it starts.
@@ -47,12 +47,16 @@ export class StatementReader {
   }
 
   /** A statement that stands for a setting in the config, or for an option on a wrapper's command line. */
-  readImplied(text: string, line: number): Entry | undefined {
-    return this.readOne(Traced.ofFile(text), { path: "", lineAt: () => line }, () => true);
+  readImplied(text: string, line: number): ReadResult | undefined {
+    return this.readOne(MappedText.ofFile(text), { path: "", lineAt: () => line }, () => true);
   }
 
-  private readOne(written: Traced, place: Place, isUsedLater: (key: string) => boolean): Entry | undefined {
-    const entry: Entry = { text: written.text, missing: [] };
+  private readOne(
+    written: MappedText,
+    place: SqlOrigin,
+    isUsedLater: (key: string) => boolean,
+  ): ReadResult | undefined {
+    const entry: ReadResult = { text: written.text, missing: [] };
     let code = written;
     const ownLine = (offset: number): number => place.lineAt(code.sourceOffset(offset));
     try {
@@ -66,32 +70,33 @@ export class StatementReader {
       if (place.namedOn !== undefined) statement.origin = { path: place.path, line: ownLine(0) };
       this.database = statement.database;
       if (statement.form === "set") this.variables.set(statement.key, statement.value);
-      if (statement.form === "set" && notes.heldWrite && !isUsedLater(statement.key)) throw runOn(notes.heldWrite);
+      if (statement.form === "set" && notes.writeInValue && !isUsedLater(statement.key))
+        throw runOn(notes.writeInValue);
       checkAllowed(statement, this.allow, notes.uses);
       entry.statement = statement;
     } catch (error) {
       if (!(error instanceof CheckError) || error instanceof LimitError) throw error;
       const offset = error instanceof Refusal ? error.offset : 0;
       // The fault may be no more than the gap that a missing value leaves.
-      const followsFromGap = entry.missing.length > 0 && error instanceof Refusal && error.syntax;
-      if (!followsFromGap) entry.problem = problemAt(error, place, ownLine(offset));
+      const followsFromMissing = entry.missing.length > 0 && error instanceof Refusal && error.syntax;
+      if (!followsFromMissing) entry.problem = problemAt(error, place, ownLine(offset));
     }
     return entry;
   }
 
   /** Nothing is returned if nothing is left of the statement. */
-  private expand(written: Traced): Traced | undefined {
+  private expand(written: MappedText): MappedText | undefined {
     const expanded = this.variables.expand(written);
     this.size += expanded.text.length;
     checkSize(this.size, "The expanded job");
     if (expanded === written) return written;
-    const [first, second] = splitTraced(expanded);
+    const [first, second] = splitMapped(expanded);
     if (second) throw new Refusal("A variable's value holds a second statement. Remove its semicolon.", 0);
     return first?.code;
   }
 }
 
-function problemAt({ code, message }: CheckError, { path, namedOn }: Place, line: number): Problem {
+function problemAt({ code, message }: CheckError, { path, namedOn }: SqlOrigin, line: number): Problem {
   if (namedOn !== undefined) return { code, reason: `${path}, line ${line}: ${message}`, line: namedOn || undefined };
   return line === 0 ? { code, reason: `In settings: ${message}` } : { code, reason: `Line ${line}: ${message}`, line };
 }

@@ -1,6 +1,6 @@
 import { CheckError } from "../../errors.js";
 import { checkNesting, checkSize } from "../../sql/limits.js";
-import type { Traced } from "../../sql/traced.js";
+import type { MappedText } from "../../sql/traced.js";
 import { lookUp } from "./placeholders.js";
 
 const PLACEHOLDER = /\$\{([^${}\s]+)\}/g;
@@ -8,7 +8,7 @@ const PLACEHOLDER = /\$\{([^${}\s]+)\}/g;
 const MAX_ROUNDS = 40;
 
 /** The variables of one Hive session. They are expanded here, so that the server runs only what was checked. */
-export class Variables {
+export class SessionVariables {
   private readonly assigned = new Map<string, string>();
   private readonly expanded = new Map<string, string>();
 
@@ -27,7 +27,7 @@ export class Variables {
   }
 
   /** Placeholders without a value stay as they are. */
-  expand(code: Traced): Traced {
+  expand(code: MappedText): MappedText {
     let current = code;
     for (let round = 0; round < MAX_ROUNDS; round++) {
       const next = current.replace(PLACEHOLDER, ([written, name]) => this.resolve(name as string, []) ?? written);

@@ -6,7 +6,7 @@ import { nameList, namePattern } from "./allowances.js";
 import { isAllowedClass, isAllowedFileFormat } from "./classes.js";
 import { isAllowedProperty, isAllowedSerdeProperty, isBookkeepingProperty } from "./properties.js";
 import { whySettingIsRefused } from "./settings.js";
-import { NAMES_A_PLACE } from "./table-formats.js";
+import { LOCATION_KEY } from "./table-formats.js";
 
 /** Built-in functions that run code or SQL of the caller's choice, or read the server's files. */
 const RUNS_CODE = nameList(
@@ -32,7 +32,7 @@ function whyRefused({ kind, name }: Use, allow: Allowances): string | undefined 
   const unless = (allowed: boolean, what: string, list: keyof Allowances): string | undefined =>
     allowed ? undefined : `The ${what} ${name} is not on the allow-list. ${advice(list)}`;
   const customFunction = () => unless(namePattern(allow.functions, "i").test(name), "custom function", "functions");
-  if (kind.endsWith("property") && NAMES_A_PLACE.test(name))
+  if (kind.endsWith("property") && LOCATION_KEY.test(name))
     return `The property ${name} can point a scratch table at production. Move this statement to another job, or waive this one.`;
   switch (kind) {
     case "call":

@@ -1,12 +1,6 @@
 import type { Allowances } from "../../model/statement.js";
 import { nameList, namePattern } from "./allowances.js";
-import {
-  DELTA_PROPERTIES,
-  HUDI_PROPERTIES,
-  ICEBERG_PROPERTIES,
-  NAMES_A_PLACE,
-  SPARK_OPTIONS,
-} from "./table-formats.js";
+import { DELTA_PROPERTIES, HUDI_PROPERTIES, ICEBERG_PROPERTIES, LOCATION_KEY, SPARK_OPTIONS } from "./table-formats.js";
 
 const FORMAT_OPTIONS = `
   field.delim line.delim collection.delim colelction.delim mapkey.delim escape.delim quote.delim
@@ -38,7 +32,7 @@ const BOOKKEEPING = new RegExp(
 );
 
 const isAdded = (key: string, allow: Allowances): boolean =>
-  namePattern(allow.properties).test(key) && !NAMES_A_PLACE.test(key);
+  namePattern(allow.properties).test(key) && !LOCATION_KEY.test(key);
 
 /** Whether a twin may carry this table property. None on the list names a path or a class. */
 export function isAllowedProperty(key: string, allow: Allowances): boolean {

@@ -1,6 +1,6 @@
 import type { Allowances } from "../../model/statement.js";
 import { nameList, namePattern } from "./allowances.js";
-import { FORMAT_SETTINGS, NAMES_A_PLACE } from "./table-formats.js";
+import { FORMAT_SETTINGS, LOCATION_KEY } from "./table-formats.js";
 
 /** Variables, and names without a dot, which jobs set only to read them back with `${hiveconf:name}`. */
 const VARIABLE = /^(?:hivevar:.+|\w+)$/;
@@ -50,7 +50,7 @@ const TUNING = nameList(`
   ${FORMAT_SETTINGS}`);
 const PLAIN_VALUE = /^(?:[\w+-]*|-?\d*\.\d+[fd]?|'\w*'|"\w*")$/;
 /** Members of those families for which even a bare word is a path, a class or an option of the JVM. */
-const NAMES_CODE_OR_PLACE = /(?:dirs?|directory|path|loc|file|class|classes|publisher|aggregator|opts|env)$/i;
+const CODE_OR_PATH_KEY = /(?:dirs?|directory|path|loc|file|class|classes|publisher|aggregator|opts|env)$/i;
 
 const LABELS = nameList(`
   tez.queue.name mapreduce.job.queuename mapred.job.queue.name mapred.queue.name mapred.queue.names spark.yarn.queue
@@ -97,11 +97,11 @@ export function whySettingIsRefused(written: string, value: string, allow: Allow
   }
   // Spark hands a key on to Hudi and Hadoop without these prefixes.
   const bare = key.replace(/^spark\.(?:hadoop\.)?/i, "");
-  if (!VARIABLE.test(key) && (NAMES_A_PLACE.test(bare) || /^hoodie\..*sync\./i.test(bare)))
+  if (!VARIABLE.test(key) && (LOCATION_KEY.test(bare) || /^hoodie\..*sync\./i.test(bare)))
     return `SET ${key} can point a scratch table at production. Set it on the table, or waive the job.`;
   if (VARIABLE.test(key) || LABELS.test(key) || namePattern(allow.settings).test(key)) return undefined;
   const accepts = RESTRICTED.find(([keys]) => keys.test(key))?.[1];
-  const isKnown = accepts !== undefined || (TUNING.test(key) && !NAMES_CODE_OR_PLACE.test(key));
+  const isKnown = accepts !== undefined || (TUNING.test(key) && !CODE_OR_PATH_KEY.test(key));
   // A value that still has a placeholder is reported as a missing variable.
   if (isKnown && (value.includes("${") || (accepts ? accepts(value) : PLAIN_VALUE.test(value)))) return undefined;
   const what = isKnown ? `${key}=${value.slice(0, 80)}` : key;

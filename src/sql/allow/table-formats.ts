@@ -1,7 +1,7 @@
 // Properties of Spark's table formats that shape files, and name no path, class, catalogue entry or other table.
 
 /** These would send a twin's writes to production's files or catalogue entry, so no config can allow them. */
-export const NAMES_A_PLACE =
+export const LOCATION_KEY =
   /^(?:path|(?:metadata_)?location|write\.[\w.-]*path|hoodie\.base\.path|hoodie\.[\w.]*(?:sync\.(?:database|table)|(?:database|table)\.name))$/i;
 
 export const SPARK_OPTIONS = "compression maxRecordsPerFile header sep delimiter quote escape nullValue mergeSchema";

@@ -13,7 +13,7 @@ export function readAlter(cursor: Cursor): Form {
   if (cursor.at("ADD", "PARTITION", "(") || cursor.at("ADD", "IF")) return readAddPartitions(cursor, table);
   if (cursor.take("DROP")) return readDropPartitions(cursor, table);
   const partition = readPartition(cursor);
-  readChange(cursor);
+  readAlteration(cursor);
   return { form: "alter-table", table, partition };
 }
 
@@ -39,7 +39,7 @@ function readDropPartitions(cursor: Cursor, table: TableName): Form {
   return { form: "drop-partition", table, partitions };
 }
 
-function readChange(cursor: Cursor): void {
+function readAlteration(cursor: Cursor): void {
   if (cursor.at("SET", "LOCATION") || cursor.at("SET", "SKEWED", "LOCATION")) {
     cursor.refuse("SET LOCATION is refused: it could point a scratch table at production. Move it to another job.");
   } else if (cursor.at("EXCHANGE")) {

@@ -6,9 +6,9 @@ import { Cursor } from "./cursor.js";
 import { readTable, readTableName } from "./names.js";
 import { scanQuery } from "./query.js";
 
-const COMPACTS = nameList("rewrite_data_files rewrite_position_delete_files run_compaction run_clustering");
-const LOOKS = nameList("show_fsview_latest show_commits");
-const TIDIES = nameList("expire_snapshots remove_orphan_files rewrite_manifests run_clean archive_commits");
+const COMPACTIONS = nameList("rewrite_data_files rewrite_position_delete_files run_compaction run_clustering");
+const INSPECTIONS = nameList("show_fsview_latest show_commits");
+const CLEANUPS = nameList("expire_snapshots remove_orphan_files rewrite_manifests run_clean archive_commits");
 /** None of these names a path. */
 const ARGUMENTS = nameList(`table options strategy sort_order where op order order_strategy predicate limit
   selected_partitions show_involved_partition`);
@@ -35,8 +35,8 @@ export function readCall(cursor: Cursor): Form {
   const names = [cursor.name()];
   while (cursor.take(".")) names.push(cursor.name());
   const procedure = names.at(-1) ?? "";
-  if (TIDIES.test(procedure)) return readHousekeeping(cursor);
-  if (!COMPACTS.test(procedure) && !LOOKS.test(procedure))
+  if (CLEANUPS.test(procedure)) return readHousekeeping(cursor);
+  if (!COMPACTIONS.test(procedure) && !INSPECTIONS.test(procedure))
     cursor.refuse(`CALL ${procedure} is refused: only compactions are run on a twin. Move it to another job.`);
 
   const options: Record<string, string> = {};
@@ -47,7 +47,7 @@ export function readCall(cursor: Cursor): Form {
     const isUnnamed = position++ === 0 && procedure.startsWith("rewrite") && !cursor.atName();
     const name = isUnnamed ? "table" : readArgumentName(cursor);
     if (name === "table")
-      readTableArgument(cursor, names.length === 3 ? names[0] : undefined, COMPACTS.test(procedure));
+      readTableArgument(cursor, names.length === 3 ? names[0] : undefined, COMPACTIONS.test(procedure));
     else if (name === "options") Object.assign(options, readOptions(cursor));
     else {
       const value = readValue(cursor);
@@ -58,7 +58,7 @@ export function readCall(cursor: Cursor): Form {
   });
   const [target, second] = cursor.notes.tables;
   if (!target || second) cursor.refuse(`CALL ${procedure} must name one table, as table => 'database.table'.`);
-  return LOOKS.test(procedure)
+  return INSPECTIONS.test(procedure)
     ? { form: "inspect" }
     : { form: "compact", table: target.table, procedure, options, condition };
 }

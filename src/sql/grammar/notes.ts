@@ -43,7 +43,7 @@ export type Notes = {
   /** Where each INSERT starts. */
   inserts: number[];
   /** A write in the value of a SET. Unless the variable is used later, a semicolon is missing before it. */
-  heldWrite?: WriteStart;
+  writeInValue?: WriteStart;
   uses: Use[];
 };
 

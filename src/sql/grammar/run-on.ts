@@ -88,5 +88,5 @@ export function checkSetValue(cursor: Cursor, value: string, [first, second]: Wr
   const isWholeValue = first.offset === text.length - value.length;
   if (isOnFirstLine && !second && (isWholeValue || !STATEMENT_BODY.test(text.slice(first.offset)))) return;
   if (!isWholeValue && !LEADS_TO_WRITE.test(value)) throw runOn({ ...first, offset: 0 });
-  cursor.notes.heldWrite = { ...first, offset: 0 };
+  cursor.notes.writeInValue = { ...first, offset: 0 };
 }

@@ -1,5 +1,5 @@
 import { setFlagsFromString } from "node:v8";
-import { readParts } from "../../../src/jobs/schema/read-schema.js";
+import { readDdl } from "../../../src/jobs/schema/read-schema.js";
 import { sameCode } from "../../../src/jobs/sources/fingerprint.js";
 import { holdsHiveWrite } from "../../../src/jobs/sources/holds-write.js";
 import { defaults, fileOf, read } from "../../support/scripts.js";
@@ -50,8 +50,7 @@ describe.each([
   test("a schema file is refused, as a whole or for the table", () => {
     let reason;
     try {
-      reason = readParts(fileOf("ddl.sql", filled("CREATE TABLE LONG (a int)")), defaults).parts[0].entry.problem
-        .reason;
+      reason = readDdl(fileOf("ddl.sql", filled("CREATE TABLE LONG (a int)")), defaults).parts[0].entry.problem.reason;
     } catch (error) {
       reason = error.problem.reason;
     }

@@ -1,5 +1,5 @@
 import type { Assignment, Command } from "unbash";
-import { Traced } from "../../../sql/traced.js";
+import { MappedText } from "../../../sql/traced.js";
 import { type Shell, STEP } from "./shell.js";
 import { textAt } from "./variables.js";
 import type { Words } from "./words.js";
@@ -18,14 +18,14 @@ export function assign(node: Assignment, { variables, charge }: Shell, words: Wo
   // Items that are set by their index or key are not kept apart.
   const isKeyed = index || (value.type === "ArrayValue" && value.elements.some(({ text }) => /^\[.*\]=/s.test(text)));
   const texts = items.map(({ text }) => text);
-  if (isKeyed) variables.forget(name, place, texts);
+  if (isKeyed) variables.markUnknown(name, place, texts);
   else if (value.type === "ArrayValue") variables.values.set(name, items);
-  else words.assign(name, Traced.join(items), place);
+  else words.assign(name, MappedText.join(items), place);
 }
 
 /** `export`, `local` and their kin. */
 export function declare(node: Command, shell: Shell, words: Words): void {
-  const { variables, account } = shell;
+  const { variables, collector } = shell;
   const [verb, place] = [node.name?.value, words.placeOf(node)];
   // Outside a function, `local` is an error and assigns nothing.
   if (verb === "local" && !variables.hasScope) return;
@@ -42,14 +42,14 @@ export function declare(node: Command, shell: Shell, words: Words): void {
       // These make the value a number, another variable, or text in one case.
       const texts = variables.textsOf(arg.name);
       if (/[nlu]/.test(flags) || (flags.includes("i") && !/^\d+$/.test(texts.join())))
-        variables.forget(arg.name, place, [...texts, ...texts.flatMap((other) => variables.textsOf(other))]);
+        variables.markUnknown(arg.name, place, [...texts, ...texts.flatMap((other) => variables.textsOf(other))]);
       continue;
     }
     for (const field of words.fields(arg)) {
       const [, name = "", equals] = /^([^=]*)(=?)/.exec(field.text) ?? [];
       enter(name);
       const reason = `The function ${name} runs SQL, and is handed to other programs. Call it directly.`;
-      if (flags.includes("f") && account.leadsToSql(name)) account.refuse(account.lineOf(place), reason);
+      if (flags.includes("f") && collector.leadsToSql(name)) collector.refuse(collector.lineOf(place), reason);
       if (equals) words.assign(name, field.slice(name.length + 1), place);
       else if (verb === "local") variables.values.set(name, [textAt(place, "")]);
     }

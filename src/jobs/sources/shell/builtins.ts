@@ -1,6 +1,6 @@
 // The shell's own commands that change variables, arguments or the order in which commands run, and those that print.
 
-import { Traced } from "../../../sql/traced.js";
+import { MappedText } from "../../../sql/traced.js";
 import { unknownNames } from "../placeholders.js";
 import { testStatus } from "./condition.js";
 import { type BlockKind, type Status, SUCCESS } from "./flow.js";
@@ -10,7 +10,7 @@ import { type Piece, plainText, textsIn } from "./streams.js";
 import { textAt } from "./variables.js";
 
 /** `status` is that of the command before. */
-type Invocation = { shell: Shell; args: Traced[]; texts: string[]; place: Traced; status: Status };
+type Invocation = { shell: Shell; args: MappedText[]; texts: string[]; place: MappedText; status: Status };
 type Builtin = (invocation: Invocation) => Status;
 
 const ARITHMETIC_TARGET = /\b(\w+)\s*(?:\+\+|--|(?:[-+*/%&|^]|<<|>>)?=(?!=))|(?:\+\+|--)\s*(\w+)/g;
@@ -27,19 +27,19 @@ const always =
   };
 
 /** Arithmetic is not worked out, so what it assigns to is asked for. */
-export function forgetAssigned(expression: string, { variables }: Shell, place: Traced): void {
+export function forgetAssigned(expression: string, { variables }: Shell, place: MappedText): void {
   for (const [, before, after] of expression.matchAll(ARITHMETIC_TARGET))
-    variables.forget(before ?? after ?? "", place);
+    variables.markUnknown(before ?? after ?? "", place);
 }
 
 export function writeFile(shell: Shell, path: string, pieces: Piece[], appends: boolean): void {
   shell.streams.writeFile(path, pieces, appends);
   for (const piece of LOG_FILE.test(path) ? [] : pieces)
-    if ("sql" in piece) shell.account.expose(piece.sql, "is saved to a file");
+    if ("sql" in piece) shell.collector.expose(piece.sql, "is saved to a file");
 }
 
-const printed = (text: Traced | undefined, texts: string[]): Piece[] => [
-  text ? { sql: text } : { madeFrom: [texts.join(" "), ...texts] },
+const printed = (text: MappedText | undefined, texts: string[]): Piece[] => [
+  text ? { sql: text } : { derivedFrom: [texts.join(" "), ...texts] },
 ];
 
 const printf = always(({ shell, args, texts, place }) => {
@@ -47,7 +47,7 @@ const printf = always(({ shell, args, texts, place }) => {
   const text = formatted(args.slice(name ? 2 : 0), shell.charge);
   if (!name) shell.streams.print(printed(text, texts));
   else if (text) shell.variables.values.set(name, [text]);
-  else shell.variables.forget(name, place, [texts.join(" ")]);
+  else shell.variables.markUnknown(name, place, [texts.join(" ")]);
 });
 
 const cat = always(({ shell: { streams, folder }, texts }) => {
@@ -55,7 +55,7 @@ const cat = always(({ shell: { streams, folder }, texts }) => {
   const pieces = (paths.length > 0 ? paths : ["-"]).flatMap((path) =>
     path === "-" ? streams.stdin.pieces : streams.readFile(path, folder),
   );
-  streams.print(paths.length < texts.length ? [{ madeFrom: textsIn(pieces) }] : pieces);
+  streams.print(paths.length < texts.length ? [{ derivedFrom: textsIn(pieces) }] : pieces);
 });
 
 const tee = always(({ shell, texts }) => {
@@ -69,12 +69,12 @@ const read: Builtin = ({ shell: { streams, variables }, texts, place }) => {
   const names = texts.filter((text) => /^[a-z_]\w*$/i.test(text));
   const takesAll = texts.some((text, at) => /^-\w*d$/.test(text) && texts[at + 1] === "") && names.length === 1;
   const all = takesAll && stdin.pieces.length > 0 ? plainText(stdin.pieces) : undefined;
-  const madeFrom = textsIn(stdin.pieces);
+  const derivedFrom = textsIn(stdin.pieces);
   for (const name of [...names, ...(names.length > 0 ? [] : ["REPLY", "MAPFILE"])]) {
     if (all) variables.values.set(name, [all]);
-    else variables.forget(name, place, madeFrom);
+    else variables.markUnknown(name, place, derivedFrom);
   }
-  if (stdin.pieces.length > 0) Object.assign(stdin, { pieces: [{ madeFrom }], wasRead: true });
+  if (stdin.pieces.length > 0) Object.assign(stdin, { pieces: [{ derivedFrom }], wasRead: true });
   return undefined;
 };
 
@@ -95,7 +95,7 @@ const set = always(({ shell: { variables }, args, texts }) => {
 
 const getopts: Builtin = ({ shell: { variables }, texts: [, name = "", ...args], place }) => {
   for (const target of [name, "OPTARG", "OPTIND"])
-    variables.forget(target, place, target === "OPTARG" ? [...args, ...variables.textsOf("@")] : []);
+    variables.markUnknown(target, place, target === "OPTARG" ? [...args, ...variables.textsOf("@")] : []);
   return undefined;
 };
 
@@ -103,7 +103,7 @@ const cd = always(({ shell, args }) => {
   const [to] = args.filter(({ text }) => !text.startsWith("-"));
   const [from] = shell.variables.values.get("PWD") ?? [];
   const isRelative = to && from && !/^[/~$]/.test(to.text);
-  if (to) shell.variables.values.set("PWD", [isRelative ? Traced.join([from, textAt(to, "/"), to]) : to]);
+  if (to) shell.variables.values.set("PWD", [isRelative ? MappedText.join([from, textAt(to, "/"), to]) : to]);
   else shell.variables.values.delete("PWD");
 });
 
@@ -128,7 +128,7 @@ const trap = always(({ shell, args: [code, ...signals] }) => {
 });
 
 const unset = always(({ shell, texts, place }) => {
-  for (const name of operandsOf(texts)) shell.variables.forget(name.replace(/\[.*/, ""), place);
+  for (const name of operandsOf(texts)) shell.variables.markUnknown(name.replace(/\[.*/, ""), place);
 });
 
 export const BUILTINS = new Map<string, Builtin>([

@@ -1,7 +1,7 @@
 import type { Client } from "../../../model/script.js";
 import { noAllowances } from "../../../sql/allow/allowances.js";
 import { whySettingIsRefused } from "../../../sql/allow/settings.js";
-import type { Traced } from "../../../sql/traced.js";
+import type { MappedText } from "../../../sql/traced.js";
 import type { KeyValue } from "../script-builder.js";
 import type { Arm } from "./flow.js";
 import { programName } from "./programs.js";
@@ -43,14 +43,14 @@ const LAUNCH_OPTIONS = new Map([
 ]);
 
 /** Nothing is returned if the command is no client whose SQL can be read. */
-export function readCommandLine([program, ...args]: Traced[]): CommandLine | undefined {
+export function readCommandLine([program, ...args]: MappedText[]): CommandLine | undefined {
   const match = CLIENT.exec(programName(program));
   if (!match) return undefined;
   const client = (match[1] ?? match[3]) ? "hive" : (match[2] ?? match[4]) ? "beeline" : "spark-sql";
   const options = { variables: [], settings: [], launchSettings: [] };
   const line: CommandLine = { client, ...options, initFiles: [], inputs: [], others: [] };
   for (let index = 0; index < args.length; index++) {
-    const word = args[index] as Traced;
+    const word = args[index] as MappedText;
     const [, name, afterName, letter, afterLetter] =
       OPTION.exec(word.text) ?? /^(--[\w-]+)(?:=([\s\S]*))?$/.exec(word.text) ?? [];
     const option = name?.startsWith("--") && !LAUNCH_OPTIONS.has(name) ? undefined : (name ?? letter);
@@ -62,7 +62,7 @@ export function readCommandLine([program, ...args]: Traced[]): CommandLine | und
   return line;
 }
 
-function applyOption(line: CommandLine, option: string, value: Traced): void {
+function applyOption(line: CommandLine, option: string, value: MappedText): void {
   const { text } = value;
   const launchSetting = LAUNCH_OPTIONS.get(option);
   if (launchSetting) line.launchSettings.push([launchSetting, text]);

@@ -1,19 +1,19 @@
 import type { Command, Redirection, SyntaxNode } from "unbash";
-import type { Traced } from "../../../sql/traced.js";
+import type { MappedText } from "../../../sql/traced.js";
 import { assign, DECLARES, declare } from "./assignments.js";
 import { BUILTINS, writeFile } from "./builtins.js";
 import { type Status, SUCCESS } from "./flow.js";
-import { holdsWrite, mentionsClient } from "./mentions.js";
 import { innerScript, programName, withoutLaunchers } from "./programs.js";
 import { runProgram } from "./run-program.js";
 import type { Shell } from "./shell.js";
+import { holdsWrite, mentionsClient } from "./sql-signs.js";
 import { type Piece, plainText, withSpaces } from "./streams.js";
 import type { Words } from "./words.js";
 
 /** Commands, and the text that they were parsed from. */
-export type Body = { node: SyntaxNode; source: Traced };
+export type Body = { node: SyntaxNode; source: MappedText };
 
-type CodeReader = { readCode(code: Traced): void; visitBody(body: Body): void };
+type CodeReader = { readCode(code: MappedText): void; visitBody(body: Body): void };
 
 /** A login script of the machine or the account. It knows nothing of any one job. */
 const PROFILE = /^\/etc\/|(?:^|\/)\.(?:bashrc|bash_profile|profile)$/;
@@ -28,12 +28,15 @@ export class Commands {
     private readonly reader: CodeReader,
   ) {}
 
-  define(name: string, body: Body, code: Traced): void {
+  define(name: string, body: Body, code: MappedText): void {
     // A definition in a branch that may not run does not replace the one before it.
     const isSure = this.shell.flow.arms.length === 0;
     const earlier = isSure ? [] : (this.bodies.get(name) ?? []).filter(({ node }) => node !== body.node);
     this.bodies.set(name, [...earlier, body]);
-    this.shell.account.functions.set(name, { code, wasCalled: !!this.shell.account.functions.get(name)?.wasCalled });
+    this.shell.collector.functions.set(name, {
+      code,
+      wasCalled: !!this.shell.collector.functions.get(name)?.wasCalled,
+    });
   }
 
   read(node: Command): void {
@@ -93,13 +96,13 @@ export class Commands {
     else withInput();
   }
 
-  private run(fields: Traced[], place: Traced, status: Status): Status {
+  private run(fields: MappedText[], place: MappedText, status: Status): Status {
     const { shell } = this;
-    const { flow, account } = shell;
+    const { flow, collector } = shell;
     if (this.bodies.has(fields[0]?.text ?? "")) return this.callFunction(fields, place);
     const words = withoutLaunchers(fields);
     for (const word of fields.slice(0, fields.length - words.length))
-      account.expose(word, "is put in a program's environment");
+      collector.expose(word, "is put in a program's environment");
     const [program, ...args] = words;
     if (!program) return undefined;
     const builtin = BUILTINS.get(programName(program));
@@ -110,9 +113,9 @@ export class Commands {
     return flow.status;
   }
 
-  private callFunction([name, ...args]: Traced[], place: Traced): Status {
-    const { flow, variables, account } = this.shell;
-    const definition = account.functions.get(name?.text ?? "");
+  private callFunction([name, ...args]: MappedText[], place: MappedText): Status {
+    const { flow, variables, collector } = this.shell;
+    const definition = collector.functions.get(name?.text ?? "");
     if (definition) definition.wasCalled = true;
     const calls = (this.bodies.get(name?.text ?? "") ?? []).map((body) => () => this.reader.visitBody(body));
     variables.scoped(() => {
@@ -124,14 +127,14 @@ export class Commands {
   }
 
   /** The file is not read, so from here on, code that is not known may use any variable or function. */
-  private source(words: Traced[], place: Traced): Status {
+  private source(words: MappedText[], place: MappedText): Status {
     if (PROFILE.test(words[1]?.text ?? "")) return SUCCESS;
-    this.shell.account.hasLibrary = true;
+    this.shell.collector.hasLibrary = true;
     return runProgram(words, place, this.shell);
   }
 
   /** False if the command starts no other shell, or gives it nothing that has to do with SQL. */
-  private readInnerScript(words: Traced[], place: Traced): boolean {
+  private readInnerScript(words: MappedText[], place: MappedText): boolean {
     const { flow, streams, variables } = this.shell;
     const inner = innerScript(words);
     const code = inner && (inner.code ?? plainText(streams.stdin.pieces));

@@ -1,7 +1,7 @@
 // Conditions and loops. A test whose values are known is followed; of any other, every outcome is read.
 import type { AndOr, Case, CaseItem, Elif, For, If, Select, SyntaxNode } from "unbash";
 import { checkNesting } from "../../../sql/limits.js";
-import type { Traced } from "../../../sql/traced.js";
+import type { MappedText } from "../../../sql/traced.js";
 import { unknownNames } from "../placeholders.js";
 import { matchesPattern } from "./condition.js";
 import { type Likelihood, likelihoodOf, type Status, SUCCESS } from "./flow.js";
@@ -55,7 +55,7 @@ export class Compound {
   }
 
   choice(node: Case): void {
-    const { flow, account } = this.shell;
+    const { flow, collector } = this.shell;
     const { text } = this.words.word(node.word);
     const unknown = unknownNames(text);
     const matches = ({ pattern }: CaseItem): (boolean | undefined)[] =>
@@ -67,17 +67,17 @@ export class Compound {
     const possible = node.items.filter(
       (_, at) => at === sure || ((sure < 0 || at < sure) && outcomes[at]?.includes(undefined)),
     );
-    const [place, callsBefore] = [this.words.placeOf(node), account.calls.length];
+    const [place, callsBefore] = [this.words.placeOf(node), collector.calls.length];
     const bodies = possible.map((item) => () => this.visit(item.body));
     const nothing = (): void => {};
     // After `;&` or `;;&`, more than one item can run.
     const fallsThrough = node.items.some(({ terminator = ";;" }) => terminator !== ";;");
     const mayRun = new Set(fallsThrough ? node.items : possible);
-    for (const item of node.items) if (!mayRun.has(item)) account.ruleOut(this.words.placeOf(item));
+    for (const item of node.items) if (!mayRun.has(item)) collector.ruleOut(this.words.placeOf(item));
     if (fallsThrough) for (const { body } of node.items) flow.oneOf([() => this.visit(body), nothing], place);
     else if (sure >= 0 && bodies.length === 1) bodies[0]?.();
     else flow.oneOf(sure < 0 ? [...bodies, nothing] : bodies, place);
-    if (account.calls.length > callsBefore) for (const name of unknown) account.missing.add(name);
+    if (collector.calls.length > callsBefore) for (const name of unknown) collector.missing.add(name);
   }
 
   forEach(node: For | Select): void {
@@ -97,7 +97,7 @@ export class Compound {
     if (!isKnown || node.type === "Select") {
       const texts = items.map(({ text }) => text);
       const round = (): void => {
-        variables.forget(name, place, texts);
+        variables.markUnknown(name, place, texts);
         this.visit(node.body);
       };
       this.repeat(place, () => undefined, round);
@@ -115,7 +115,7 @@ export class Compound {
    * Rounds whose test is known are read one by one. After that, rounds are read until they change no variable any more,
    * and a variable that does change is asked for.
    */
-  repeat(place: Traced, test: () => Status, body: () => void): void {
+  repeat(place: MappedText, test: () => Status, body: () => void): void {
     const { flow, variables, openLoops } = this.shell;
     const round = (): void => flow.block("round", place, body);
     flow.block("loop", place, () => {
@@ -149,14 +149,14 @@ export class Compound {
   }
 
   /** Goes the first way if the last status is `wanted`, the second if it is not, and both if that is not certain. */
-  private fork(wanted: boolean, first: Way, second: Way, node: SyntaxNode, fork?: object): void {
-    const { flow, account, openLoops } = this.shell;
+  private fork(wanted: boolean, first: Alternative, second: Alternative, node: SyntaxNode, fork?: object): void {
+    const { flow, collector, openLoops } = this.shell;
     const { status } = flow;
     if (!flow.isReachable) return;
     // In a loop whose rounds are not counted, a test may come out otherwise in a later round.
     if (status?.certain && openLoops.count === 0) {
       const [[, run], [code]] = status.ok === wanted ? [first, second] : [second, first];
-      account.ruleOut(this.words.placeOf(code));
+      collector.ruleOut(this.words.placeOf(code));
       run();
       return;
     }
@@ -170,4 +170,4 @@ export class Compound {
 }
 
 /** A stretch of the wrapper, and how to read it. */
-type Way = [code: { pos: number; end: number }, read: () => void];
+type Alternative = [code: { pos: number; end: number }, read: () => void];

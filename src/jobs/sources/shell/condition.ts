@@ -5,7 +5,7 @@ import type { Status } from "./flow.js";
 import type { Words } from "./words.js";
 
 /** A pattern is matched by backtracking, whose steps grow as the text's length to the power of its stars. */
-const MOST_MATCHING_STEPS = 100_000;
+const MAX_MATCHING_STEPS = 100_000;
 
 const COMPARISONS: Record<string, (a: number, b: number) => boolean> = {
   "-eq": (a, b) => a === b,
@@ -51,7 +51,7 @@ export function matchesPattern(text: string, pattern: Word, words: Words): boole
   if (unknownNames(glob).length > 0) return undefined;
   if (!/[*?[(]/.test(glob)) return glob === text;
   const isPlain = glob === pattern.text && /^(?:[^[\]()\\]|\[[\w-]+\])*$/.test(glob.slice(0, 1000));
-  if (!isPlain || (text.length + 1) ** (glob.split("*").length - 1) > MOST_MATCHING_STEPS) return undefined;
+  if (!isPlain || (text.length + 1) ** (glob.split("*").length - 1) > MAX_MATCHING_STEPS) return undefined;
   try {
     const source = glob.replace(/[.+^${}|]/g, "\\$&").replace(/[*?]/g, (sign) => (sign === "*" ? ".*" : "."));
     return new RegExp(`^${source}$`, "s").test(text);

@@ -1,4 +1,4 @@
-import type { Traced } from "../../../sql/traced.js";
+import type { MappedText } from "../../../sql/traced.js";
 import type { ShellVariables, Values } from "./variables.js";
 
 /** `expected` is the way that the wrapper goes when its clients succeed, and `on-failure` the other way from there. */
@@ -57,7 +57,7 @@ export class Flow {
   }
 
   /** Reads each choice from the same variables, and merges what they leave. */
-  branch(choices: [Likelihood, () => void][], place: Traced, fork: object = {}): void {
+  branch(choices: [Likelihood, () => void][], place: MappedText, fork: object = {}): void {
     if (!this.isReachable) return;
     const { variables } = this;
     const [before, ends] = [variables.values, [] as Values[]];
@@ -74,12 +74,12 @@ export class Flow {
   }
 
   /** Like `branch`, for choices of which none is more likely than another. */
-  oneOf(runs: (() => void)[], place: Traced): void {
+  oneOf(runs: (() => void)[], place: MappedText): void {
     const choices = runs.map((run): [Likelihood, () => void] => ["possible", run]);
     this.branch(choices, place);
   }
 
-  block(kind: BlockKind, place: Traced, run: () => void): void {
+  block(kind: BlockKind, place: MappedText, run: () => void): void {
     if (!this.isReachable) return;
     const block: Block = { kind, armsAtStart: new Set(this.arms), exits: [], rest: [] };
     this.blocks.push(block);
@@ -90,7 +90,7 @@ export class Flow {
   }
 
   /** Nothing that `run` assigns lasts, and an `exit` ends only `run`. */
-  subshell(place: Traced, run: () => void): void {
+  subshell(place: MappedText, run: () => void): void {
     if (!this.isReachable) return;
     const outer = this.variables.copy();
     this.block("shell", place, run);
@@ -106,11 +106,11 @@ export class Flow {
     const inReach = this.blocks.slice(this.blocks.findLastIndex(isBoundary));
     const [block] = inReach.filter((candidate) => candidate.kind === kind).slice(-levels);
     if (!block) return;
-    const odds = this.arms.filter((arm) => !block.armsAtStart.has(arm)).map(({ likelihood }) => likelihood);
-    const isExpected = odds.every((likelihood) => likelihood === "expected");
+    const likelihoods = this.arms.filter((arm) => !block.armsAtStart.has(arm)).map(({ likelihood }) => likelihood);
+    const isExpected = likelihoods.every((likelihood) => likelihood === "expected");
     if (isExpected) block.status = status;
     // A wrapper that stops with an error has not done its job, so that is no way for its files to be left.
-    if (status?.ok !== false && !odds.includes("on-failure"))
+    if (status?.ok !== false && !likelihoods.includes("on-failure"))
       block.rest.push({ fork: {}, likelihood: isExpected ? "on-failure" : "possible" });
     block.exits.push(this.variables.copy());
     this.isReachable = false;
@@ -125,7 +125,7 @@ export class Flow {
     return !!this.blocks.findLast(({ kind }) => kind === "loop")?.exits.length;
   }
 
-  private meet(ends: Values[], place: Traced, status: Status): void {
+  private meet(ends: Values[], place: MappedText, status: Status): void {
     this.isReachable = ends.length > 0;
     if (this.isReachable) this.variables.values = this.variables.merge(ends, place);
     this.status = status && { ok: status.ok };

@@ -6,13 +6,13 @@ import type { Call } from "./client.js";
 import type { Arm } from "./flow.js";
 
 /** Each such branch costs one more trial. */
-const MOST_REWRITING_BRANCHES = 3;
+const MAX_REWRITING_BRANCHES = 3;
 /** Each pair of statements on one table is compared, arm by arm. */
-const MOST_STEPS = 5_000_000;
+const MAX_STEPS = 5_000_000;
 const OVER_THE_LIMIT = "over the limit of 5 million comparisons. Split the job.";
 
 /** What one statement does to one table or directory. */
-type Effect = { call: Call; order: number; statement: Statement; partition: PartitionTerm[]; overwrites: boolean };
+type TableEffect = { call: Call; order: number; statement: Statement; partition: PartitionTerm[]; overwrites: boolean };
 
 /**
  * `paths` lists the sets of sessions that have to be tried, if all of them in a row would not do. The first has no
@@ -25,10 +25,11 @@ export function pathsThrough(calls: Call[], sessions: Statement[][]): { paths?: 
     const writes = effects.filter(({ statement }) => writesRows(statement));
     for (const effect of effects.filter(({ call }) => call.arms.length > 0)) {
       steps += writes.length * effect.call.arms.length ** 2;
-      if (steps > MOST_STEPS) throw new LimitError(`${target} is written in too many branches: ${OVER_THE_LIMIT}`);
+      if (steps > MAX_STEPS) throw new LimitError(`${target} is written in too many branches: ${OVER_THE_LIMIT}`);
       for (const write of writes.filter(({ call }) => call !== effect.call)) {
-        if (areRivals(write, effect)) return { problems: [rivalProblem(target, write.call, effect.call)] };
-        const arm = takesAway(effect, write) && effect.call.arms.find((own) => mayNotRun(own, write.call));
+        if (areAlternativeWrites(write, effect))
+          return { problems: [alternativesProblem(target, write.call, effect.call)] };
+        const arm = hidesFilesOf(effect, write) && effect.call.arms.find((own) => mayNotRun(own, write.call));
         if (arm && !hiding.has(arm)) hiding.set(arm, effect.call);
       }
     }
@@ -41,9 +42,9 @@ export function pathsThrough(calls: Call[], sessions: Statement[][]): { paths?: 
   const rewriting = [...hiding]
     .filter(([arm]) => fills(arm))
     .sort(([, a], [, b]) => calls.indexOf(a) - calls.indexOf(b));
-  const excess = rewriting[MOST_REWRITING_BRANCHES]?.[1];
+  const excess = rewriting[MAX_REWRITING_BRANCHES]?.[1];
   if (excess) {
-    const cause = `Line ${excess.line}: Over ${MOST_REWRITING_BRANCHES} branches that may not run replace what other calls wrote`;
+    const cause = `Line ${excess.line}: Over ${MAX_REWRITING_BRANCHES} branches that may not run replace what other calls wrote`;
     return { problems: [{ code: "refused", reason: `${cause}. ${DECIDE}`, line: excess.line }] };
   }
   const paths = Array.from({ length: rewriting.length + 1 }, (_, count) => {
@@ -55,8 +56,8 @@ export function pathsThrough(calls: Call[], sessions: Statement[][]): { paths?: 
 
 const DECIDE = 'Choose between them by `case`, or by a test such as [ "$mode" = daily ] with the value in vars.';
 
-function effectsByTarget(calls: Call[], sessions: Statement[][]): Map<string, Effect[]> {
-  const effects = new Map<string, Effect[]>();
+function effectsByTarget(calls: Call[], sessions: Statement[][]): Map<string, TableEffect[]> {
+  const effects = new Map<string, TableEffect[]>();
   for (const [order, call] of calls.entries()) {
     for (const statement of sessions[order] ?? []) {
       const targets = statement.form === "insert" ? statement.targets : statement.writes.map((table) => ({ table }));
@@ -74,7 +75,7 @@ function effectsByTarget(calls: Call[], sessions: Statement[][]): Map<string, Ef
 const mayNotRun = (arm: Arm, other: Call): boolean => arm.likelihood !== "expected" && !other.arms.includes(arm);
 
 /** Whether `effect` removes the files of `write`, or clears the way so that they do not pile up from run to run. */
-function takesAway({ statement, order, partition, overwrites }: Effect, write: Effect): boolean {
+function hidesFilesOf({ statement, order, partition, overwrites }: TableEffect, write: TableEffect): boolean {
   const isElsewhere = partition.some(({ column, literal }) =>
     write.partition.some(
       (term) => term.column === column && literal && term.literal && bare(term.literal) !== bare(literal),
@@ -89,7 +90,7 @@ function takesAway({ statement, order, partition, overwrites }: Effect, write: E
 const bare = (literal: string): string => literal.replace(/^['"]?0*|['"]$/g, "");
 
 /** Both ways of an undecided test fill one table, each in its own way. Run one after the other, they would mislead. */
-function areRivals(first: Effect, second: Effect): boolean {
+function areAlternativeWrites(first: TableEffect, second: TableEffect): boolean {
   const areExclusive = first.call.arms.some((arm) =>
     second.call.arms.some((other) => other.fork === arm.fork && other !== arm),
   );
@@ -97,7 +98,7 @@ function areRivals(first: Effect, second: Effect): boolean {
   return first.order < second.order && differ && areExclusive;
 }
 
-function rivalProblem(target: string, first: Call, { line }: Call): Problem {
+function alternativesProblem(target: string, first: Call, { line }: Call): Problem {
   const cause = `Line ${line}: ${target} is also written on line ${first.line}, and only one of the two runs`;
   return { code: "refused", reason: `${cause}. ${DECIDE}`, line };
 }

@@ -1,28 +1,28 @@
 // What `echo` and `printf` print. Undefined where that takes more of their syntax than is read here.
-import { Traced } from "../../../sql/traced.js";
+import { MappedText } from "../../../sql/traced.js";
 import { withSpaces } from "./streams.js";
 import { textAt } from "./variables.js";
 
 const ESCAPES: Record<string, string> = { n: "\n", t: "\t", "\\": "\\" };
 
-function unescaped(text: Traced): Traced | undefined {
+function unescaped(text: MappedText): MappedText | undefined {
   if (/\\[^nt\\]/.test(text.text.replaceAll("\\\\", ""))) return undefined;
   return text.replace(/\\([nt\\])/g, ([, letter = ""]) => ESCAPES[letter] ?? "");
 }
 
-export function echoed(args: Traced[], place: Traced): Traced | undefined {
+export function echoed(args: MappedText[], place: MappedText): MappedText | undefined {
   const start = args.findIndex(({ text }) => !/^-[neE]+$/.test(text));
   const flags = args.slice(0, start < 0 ? undefined : start).map(({ text }) => text);
   const words = withSpaces(args.slice(flags.length));
   const text = /e[^E]*$/.test(flags.join("")) ? unescaped(words) : words;
-  return text && Traced.join([text, textAt(place, flags.join("").includes("n") ? "" : "\n")]);
+  return text && MappedText.join([text, textAt(place, flags.join("").includes("n") ? "" : "\n")]);
 }
 
-export function formatted([written, ...args]: Traced[], charge: (work: number) => void): Traced | undefined {
+export function formatted([written, ...args]: MappedText[], charge: (work: number) => void): MappedText | undefined {
   const format = written && unescaped(written);
   if (!format || /%(?![sd])|^-/.test(format.text.replaceAll("%%", ""))) return undefined;
   const slots = [...format.text.matchAll(/%[sd%]/g)];
-  const parts: Traced[] = [];
+  const parts: MappedText[] = [];
   let used = 0;
   // printf repeats its format until every argument is used.
   do {
@@ -35,5 +35,5 @@ export function formatted([written, ...args]: Traced[], charge: (work: number) =
     }
     parts.push(format.slice(at));
   } while (used > 0 && used < args.length);
-  return Traced.join(parts);
+  return MappedText.join(parts);
 }

@@ -1,7 +1,7 @@
 // What is known of the programs that wrappers run. Any program that is not listed here might run SQL.
 
 import { nameList } from "../../../sql/allow/allowances.js";
-import type { Traced } from "../../../sql/traced.js";
+import type { MappedText } from "../../../sql/traced.js";
 import { withSpaces } from "./streams.js";
 
 /** They print, filter, inspect or move what they are given, and never run it. */
@@ -31,10 +31,10 @@ const LAUNCHERS = new Map<string, { takesValue?: RegExp; operands?: number }>([
   ...["nohup", "setsid", "stdbuf", "command", "builtin"].map((name) => [name, {}] as const),
 ]);
 
-export const programName = (word?: Traced): string => word?.text.slice(word.text.lastIndexOf("/") + 1) ?? "";
+export const programName = (word?: MappedText): string => word?.text.slice(word.text.lastIndexOf("/") + 1) ?? "";
 
 /** The command without any `sudo`, `timeout 2h` and the like in front of it. */
-export function withoutLaunchers(words: Traced[]): Traced[] {
+export function withoutLaunchers(words: MappedText[]): MappedText[] {
   let start = 0;
   for (let launcher = LAUNCHERS.get(programName(words[0])); launcher; ) {
     let at = start + 1;
@@ -51,7 +51,7 @@ export function withoutLaunchers(words: Traced[]): Traced[] {
 
 type ProgramKind = "inert" | "other-database" | "message" | "unknown";
 
-export function kindOf([program, ...args]: Traced[]): ProgramKind {
+export function kindOf([program, ...args]: MappedText[]): ProgramKind {
   const name = programName(program);
   const runsCode =
     (name === "awk" && args.some(({ text }) => /system|\|/.test(text))) ||
@@ -62,7 +62,7 @@ export function kindOf([program, ...args]: Traced[]): ProgramKind {
 }
 
 /** The operands that the command overwrites, other than through a redirection. */
-export function filesEditedBy([program, ...args]: Traced[]): Traced[] {
+export function filesEditedBy([program, ...args]: MappedText[]): MappedText[] {
   const name = programName(program);
   const operands = args.filter(({ text }) => !text.startsWith("-"));
   if (/^(?:cp|mv|ln|scp|rsync)$/.test(name)) return operands.slice(-1);
@@ -74,10 +74,10 @@ const SHELL = /^(?:(?:ba|k|z|da)?sh|su)$/;
 const SSH_OPTION_WITH_VALUE = /^-[BbcDEeFIiJLlmOoPpQRSWw]$/;
 
 /** Commands for another shell. Without `code`, that shell reads them from its standard input. */
-type InnerScript = { code?: Traced; args: Traced[] };
+type InnerScript = { code?: MappedText; args: MappedText[] };
 
 /** What `ssh`, `sh -c`, `su -c` or a bare `bash` hands to another shell. */
-export function innerScript(words: Traced[]): InnerScript | undefined {
+export function innerScript(words: MappedText[]): InnerScript | undefined {
   const texts = words.map(({ text }) => text);
   const program = programName(words[0]);
   if (program === "ssh") {

@@ -1,42 +1,42 @@
 // A command that is neither a function nor a builtin: a client, whose call is kept, or a program that is not understood.
 
-import type { Traced } from "../../../sql/traced.js";
+import type { MappedText } from "../../../sql/traced.js";
 import { unknownNames } from "../placeholders.js";
 import { type CommandLine, readCommandLine } from "./client.js";
 import { type Status, SUCCESS } from "./flow.js";
-import { holdsWrite } from "./mentions.js";
 import { filesEditedBy, kindOf, programName } from "./programs.js";
 import type { Shell } from "./shell.js";
+import { holdsWrite } from "./sql-signs.js";
 import { type Input, type Piece, textsIn } from "./streams.js";
 
-const STEERS_THE_JOB = /(?:^|\s)(?:-[efi]|--?(?:hive)?conf|--hivevar|--database|--num-executors|--executor-cores)\b/;
+const JOB_OPTION = /(?:^|\s)(?:-[efi]|--?(?:hive)?conf|--hivevar|--database|--num-executors|--executor-cores)\b/;
 const SQL_NOT_FOUND =
   "The SQL of this call cannot be found, or a program makes or edits it. Pass it with -e or -f, and its values with --hivevar.";
 const WRITE_NOT_KNOWN =
   "Which write this call sends depends on what only a run can tell. Give each write a call of its own, with -e or -f.";
 
-export function runProgram(words: Traced[], place: Traced, shell: Shell): Status {
-  const { streams, account, folder } = shell;
+export function runProgram(words: MappedText[], place: MappedText, shell: Shell): Status {
+  const { streams, collector, folder } = shell;
   const commandLine = readCommandLine(words);
   if (commandLine) {
     callClient(commandLine, place, shell);
-    streams.print([{ madeFrom: [] }]);
+    streams.print([{ derivedFrom: [] }]);
     return SUCCESS;
   }
   const args = words.slice(1).map(({ text }) => text);
   const files = args.map((path) => streams.readFile(path, folder));
   const inputs = [...(streams.stdin.wasRead ? [] : [streams.stdin.pieces]), ...files].flatMap(textsIn);
-  account.handOver(words, inputs, place);
+  collector.checkUnknownProgram(words, inputs, place);
   // A filter passes on what it is given, in a form that is not worked out.
-  const output: Piece[] = [{ madeFrom: kindOf(words) === "inert" ? inputs : [] }];
+  const output: Piece[] = [{ derivedFrom: kindOf(words) === "inert" ? inputs : [] }];
   const isCopy = /^(?:cp|mv)$/.test(programName(words[0])) && args.length === 2;
   for (const { text } of filesEditedBy(words)) streams.writeFile(text, (isCopy && files[0]) || output);
   streams.print(output);
   return undefined;
 }
 
-function callClient({ initFiles, inputs, others, ...rest }: CommandLine, place: Traced, shell: Shell): void {
-  const { streams, account, variables, flow, folder } = shell;
+function callClient({ initFiles, inputs, others, ...rest }: CommandLine, place: MappedText, shell: Shell): void {
+  const { streams, collector, variables, flow, folder } = shell;
   if (others.some((text) => /^--(?:version|help)$/.test(text))) return;
   const contentsOf = (input: Input): Piece[] => {
     if ("sql" in input) return [input];
@@ -47,21 +47,21 @@ function callClient({ initFiles, inputs, others, ...rest }: CommandLine, place: 
   const own = (inputs.length > 0 ? inputs : [{ path: "/dev/stdin" }]).flatMap(contentsOf);
   const pieces = [...initFiles.flatMap((path) => contentsOf({ path })), ...own];
   const known = pieces.filter((piece) => "sql" in piece || "path" in piece);
-  const line = account.lineOf(place);
+  const line = collector.lineOf(place);
   const hiddenIn = (text: string): string[] => variables.possibleTexts(text).slice(1);
   const hidesWrite = (text: string): boolean => hiddenIn(text).some(holdsWrite);
 
   if (own.length === 0 || known.length < pieces.length) {
-    for (const text of textsIn(pieces)) account.noteUnreadFile(text);
-    account.refuse(line, SQL_NOT_FOUND);
+    for (const text of textsIn(pieces)) collector.noteUnreadFile(text);
+    collector.refuse(line, SQL_NOT_FOUND);
   } else if (textsIn(known).some(hidesWrite) || others.some((text) => holdsWrite(text) || hidesWrite(text))) {
-    account.refuse(line, WRITE_NOT_KNOWN);
+    collector.refuse(line, WRITE_NOT_KNOWN);
   } else {
     const { arms } = flow;
     const mayBeRepeat = shell.openLoops.repeating > 0 || arms.some(({ likelihood }) => likelihood === "on-failure");
-    account.addCall({ ...rest, inputs: known, line, arms }, mayBeRepeat);
+    collector.addCall({ ...rest, inputs: known, line, arms }, mayBeRepeat);
   }
   // Options that the wrapper chooses by an unknown test have to be known before the call can be measured.
-  for (const text of others.filter((other) => hiddenIn(other).some((part) => STEERS_THE_JOB.test(part))))
-    for (const name of unknownNames(text)) account.missing.add(name);
+  for (const text of others.filter((other) => hiddenIn(other).some((part) => JOB_OPTION.test(part))))
+    for (const name of unknownNames(text)) collector.missing.add(name);
 }

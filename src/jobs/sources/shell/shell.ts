@@ -1,7 +1,7 @@
 import { checkSize, MAX_SIZE } from "../../../sql/limits.js";
-import type { Traced } from "../../../sql/traced.js";
+import type { MappedText } from "../../../sql/traced.js";
 import { unknownValue } from "../placeholders.js";
-import { Account } from "./account.js";
+import { CallCollector } from "./call-collector.js";
 import { Flow } from "./flow.js";
 import { Streams } from "./streams.js";
 import { ShellVariables, textAt } from "./variables.js";
@@ -14,19 +14,19 @@ export class Shell {
   readonly variables: ShellVariables;
   readonly flow: Flow;
   readonly streams: Streams;
-  readonly account: Account;
+  readonly collector: CallCollector;
   /** The code of each `trap`, to be read when the wrapper ends. */
-  readonly traps: { code: Traced; isOnExit: boolean }[] = [];
+  readonly traps: { code: MappedText; isOnExit: boolean }[] = [];
   /** How many loops around the current command have an unknown number of rounds, and how many are past their first. */
   readonly openLoops = { count: 0, repeating: 0 };
   private work = 0;
 
-  constructor(code: Traced, lineAt: (offset: number) => number, vars: Record<string, string>) {
+  constructor(code: MappedText, lineAt: (offset: number) => number, vars: Record<string, string>) {
     this.variables = new ShellVariables(vars, this.charge);
     this.variables.values.set("@", [textAt(code.slice(0, 1), unknownValue("@"))]);
     this.flow = new Flow(this.variables, this.charge);
     this.streams = new Streams(this.flow, this.charge);
-    this.account = new Account(this.variables, lineAt, this.charge);
+    this.collector = new CallCollector(this.variables, lineAt, this.charge);
   }
 
   readonly charge = (amount: number): void => {

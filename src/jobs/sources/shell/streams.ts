@@ -1,19 +1,21 @@
 import { posix } from "node:path";
-import { Traced } from "../../../sql/traced.js";
+import { MappedText } from "../../../sql/traced.js";
 import type { Arm, Flow } from "./flow.js";
 import { textAt } from "./variables.js";
 
 /** SQL as text, or a file that holds it. `folder` is where a `cd` had gone by then. */
-export type Input = { sql: Traced } | { path: string; folder?: string };
+export type Input = { sql: MappedText } | { path: string; folder?: string };
 
 /** A part of what flows through a pipe or into a file. Of a program's output, only its ingredients are known. */
-export type Piece = Input | { madeFrom: string[] };
+export type Piece = Input | { derivedFrom: string[] };
 
 /** `arms` are the conditions under which its pieces were written. */
 type Stream = { pieces: Piece[]; arms: Set<Arm> };
 
 export const textsIn = (pieces: Piece[]): string[] =>
-  joined(pieces).flatMap((piece) => ("sql" in piece ? piece.sql.text : "path" in piece ? piece.path : piece.madeFrom));
+  joined(pieces).flatMap((piece) =>
+    "sql" in piece ? piece.sql.text : "path" in piece ? piece.path : piece.derivedFrom,
+  );
 
 /** Standard input and output, and the files that the wrapper itself writes. */
 export class Streams {
@@ -72,28 +74,28 @@ export class Streams {
   private read({ pieces, arms }: Stream): Piece[] {
     for (const piece of pieces) this.charge("sql" in piece ? piece.sql.text.length + 1 : 1);
     const current = new Set(this.flow.arms);
-    return [...arms].every((arm) => current.has(arm)) ? joined(pieces) : [{ madeFrom: textsIn(pieces) }];
+    return [...arms].every((arm) => current.has(arm)) ? joined(pieces) : [{ derivedFrom: textsIn(pieces) }];
   }
 }
 
 /** Texts that follow each other become one. */
 function joined(pieces: Piece[]): Piece[] {
-  const runs: (Piece | Traced[])[] = [];
+  const runs: (Piece | MappedText[])[] = [];
   for (const piece of pieces) {
     const last = runs.at(-1);
     if (!("sql" in piece)) runs.push(piece);
     else if (Array.isArray(last)) last.push(piece.sql);
     else runs.push([piece.sql]);
   }
-  return runs.map((run) => (Array.isArray(run) ? { sql: Traced.join(run) } : run));
+  return runs.map((run) => (Array.isArray(run) ? { sql: MappedText.join(run) } : run));
 }
 
 /** The whole of the pieces, if they are plain text. */
-export function plainText(pieces: Piece[]): Traced | undefined {
-  const [only = { sql: Traced.join([]) }, more] = joined(pieces);
+export function plainText(pieces: Piece[]): MappedText | undefined {
+  const [only = { sql: MappedText.join([]) }, more] = joined(pieces);
   return !more && "sql" in only ? only.sql : undefined;
 }
 
-export function withSpaces(words: Traced[]): Traced {
-  return Traced.join(words.flatMap((word) => [textAt(word, " "), word]).slice(1));
+export function withSpaces(words: MappedText[]): MappedText {
+  return MappedText.join(words.flatMap((word) => [textAt(word, " "), word]).slice(1));
 }

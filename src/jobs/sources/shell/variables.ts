@@ -1,17 +1,17 @@
-import type { Traced } from "../../../sql/traced.js";
+import type { MappedText } from "../../../sql/traced.js";
 import { lookUp, unknownNames, unknownValue } from "../placeholders.js";
-import { holdsWrite } from "./mentions.js";
+import { holdsWrite } from "./sql-signs.js";
 
 /** A plain variable is a list of one. The current arguments are under `@`. */
-export type Values = Map<string, Traced[]>;
+export type Values = Map<string, MappedText[]>;
 
 /** The last item of an argument list may stand for any number of the script's own arguments, after so many shifts. */
 const REST_OF_ARGUMENTS = /^\$\{\?@(\d*|_after_shift)\}$/;
 
-export const isRestOfArguments = ({ text }: Traced): boolean => REST_OF_ARGUMENTS.test(text);
+export const isRestOfArguments = ({ text }: MappedText): boolean => REST_OF_ARGUMENTS.test(text);
 
 /** New text that stands where `place` does in the author's file. */
-export const textAt = (place: Traced, text: string): Traced =>
+export const textAt = (place: MappedText, text: string): MappedText =>
   place.assemble([{ start: 0, end: place.text.length, text }]);
 
 /** A wrapper's variables. A value that only a run could tell is a placeholder, which remembers what it was made from. */
@@ -20,9 +20,9 @@ export class ShellVariables {
   readonly exported = new Set<string>();
   /** What a placeholder for an exit status holds when every call of a client succeeds. */
   readonly expected = new Map<string, string>();
-  private readonly ingredients = new Map<string, Set<string>>();
+  private readonly derivedFrom = new Map<string, Set<string>>();
   /** For each function that is running, the values that its local variables hide. */
-  private readonly hidden: Map<string, Traced[] | undefined>[] = [];
+  private readonly hidden: Map<string, MappedText[] | undefined>[] = [];
 
   constructor(
     private readonly vars: Record<string, string>,
@@ -40,23 +40,23 @@ export class ShellVariables {
   }
 
   /** The value from `vars`, or else a placeholder that asks for it. `vars` cannot replace the wrapper's own write. */
-  ask(name: string, place: Traced, madeFrom: string[] = []): Traced {
-    const texts = this.remember(name, madeFrom);
+  givenOrUnknown(name: string, place: MappedText, derivedFrom: string[] = []): MappedText {
+    const texts = this.recordSources(name, derivedFrom);
     return textAt(place, (texts.some(holdsWrite) ? undefined : lookUp(this.vars, name)) ?? unknownValue(name));
   }
 
-  remember(name: string, madeFrom: string[]): string[] {
-    const texts = madeFrom.flatMap((text) => this.possibleTexts(text));
+  recordSources(name: string, derivedFrom: string[]): string[] {
+    const texts = derivedFrom.flatMap((text) => this.possibleTexts(text));
     const [key = ""] = unknownNames(unknownValue(name));
-    const known = this.ingredients.get(key) ?? new Set();
+    const known = this.derivedFrom.get(key) ?? new Set();
     for (const text of texts) known.add(text);
-    this.ingredients.set(key, known);
+    this.derivedFrom.set(key, known);
     return texts;
   }
 
   /** The text, and all that its placeholders may hold parts of. */
   possibleTexts(text: string): string[] {
-    const texts = [text, ...new Set(unknownNames(text).flatMap((name) => [...(this.ingredients.get(name) ?? [])]))];
+    const texts = [text, ...new Set(unknownNames(text).flatMap((name) => [...(this.derivedFrom.get(name) ?? [])]))];
     for (const { length } of texts) this.charge(length + 1);
     return texts;
   }
@@ -66,12 +66,12 @@ export class ShellVariables {
   }
 
   /** Replaces a value that something has changed in a way that is not worked out. */
-  forget(name: string, place: Traced, madeFrom: string[] = []): void {
-    this.values.set(name, [this.ask(name, place, madeFrom)]);
+  markUnknown(name: string, place: MappedText, derivedFrom: string[] = []): void {
+    this.values.set(name, [this.givenOrUnknown(name, place, derivedFrom)]);
   }
 
   /** The arguments after the first `count`. */
-  argumentsAfter(count: number): Traced[] {
+  argumentsAfter(count: number): MappedText[] {
     const args = this.values.get("@") ?? [];
     const last = args.at(-1);
     const shifts = REST_OF_ARGUMENTS.exec(last?.text ?? "")?.[1];
@@ -81,28 +81,28 @@ export class ShellVariables {
   }
 
   /** `$1` and its kin. The script's own are asked for by the position that they had before any `shift`. */
-  argument(position: number, place: Traced): { value: Traced; askedAs?: string } {
+  argument(position: number, place: MappedText): { value: MappedText; askedAs?: string } {
     const [value = textAt(place, "")] = this.argumentsAfter(position - 1);
     const shifts = REST_OF_ARGUMENTS.exec(value.text)?.[1];
     if (shifts === undefined) return { value };
     const askedAs = Number.isNaN(Number(shifts)) ? `${position}${shifts}` : String(Number(shifts) + 1);
-    return { value: this.ask(askedAs, place, [value.text]), askedAs };
+    return { value: this.givenOrUnknown(askedAs, place, [value.text]), askedAs };
   }
 
-  unknownArguments(place: Traced, madeFrom: string[]): Traced[] {
-    this.remember("@_after_shift", madeFrom);
+  unknownArguments(place: MappedText, derivedFrom: string[]): MappedText[] {
+    this.recordSources("@_after_shift", derivedFrom);
     return [textAt(place, unknownValue("@_after_shift"))];
   }
 
   /** The values after several ways through the wrapper meet. A variable on which they differ is asked for. */
-  merge(ways: Values[], place: Traced): Values {
+  merge(ways: Values[], place: MappedText): Values {
     const merged: Values = new Map(ways[0]);
     for (const name of new Set(ways.flatMap((way) => [...way.keys()]))) {
       const lists = ways.map((way) => way.get(name));
       this.charge(lists.length);
       if (lists.every((list) => isSameList(list, lists[0]))) continue;
       const texts = lists.flatMap((list) => list?.map(({ text }) => text) ?? []);
-      merged.set(name, name === "@" ? this.unknownArguments(place, texts) : [this.ask(name, place, texts)]);
+      merged.set(name, name === "@" ? this.unknownArguments(place, texts) : [this.givenOrUnknown(name, place, texts)]);
     }
     return merged;
   }
@@ -132,7 +132,7 @@ export class ShellVariables {
   }
 }
 
-const isSameList = (a?: Traced[], b?: Traced[]): boolean =>
+const isSameList = (a?: MappedText[], b?: MappedText[]): boolean =>
   a === b || (a?.length === b?.length && !!a?.every(({ text }, index) => text === b?.[index]?.text));
 
 export const areSameValues = (a: Values, b: Values): boolean =>

@@ -1,31 +1,31 @@
 import { forEachChild, type ParsedScript, type Pipeline, parse, type SyntaxNode } from "unbash";
 import { CheckError } from "../../../errors.js";
 import { checkNesting } from "../../../sql/limits.js";
-import type { Traced } from "../../../sql/traced.js";
-import type { Document } from "../document.js";
-import type { Account } from "./account.js";
+import type { MappedText } from "../../../sql/traced.js";
+import type { RenderedFile } from "../rendered-file.js";
 import { forgetAssigned } from "./builtins.js";
+import type { CallCollector } from "./call-collector.js";
 import { type Body, Commands } from "./commands.js";
 import { Compound } from "./compound.js";
 import { negated, termsOf, testStatus } from "./condition.js";
 import type { Status } from "./flow.js";
-import { holdsWrite, mentionsClient } from "./mentions.js";
 import { Shell, STEP } from "./shell.js";
+import { holdsWrite, mentionsClient } from "./sql-signs.js";
 import type { Piece } from "./streams.js";
 import { textAt } from "./variables.js";
 import { Words } from "./words.js";
 
 /** The calls of clients in a wrapper, in order, and all that stops them from being known. It is read, never run. */
-export function findCalls(wrapper: Document, vars: Record<string, string>): Account {
+export function findCalls(wrapper: RenderedFile, vars: Record<string, string>): CallCollector {
   const shell = new Shell(wrapper.code, wrapper.lineAt, vars);
   new Walker(shell, wrapper.code).readWrapper();
-  const { account } = shell;
-  account.close();
-  if (account.calls.length + account.problems.length + account.missing.size + wrapper.missing.length === 0) {
+  const { collector } = shell;
+  collector.close();
+  if (collector.calls.length + collector.problems.length + collector.missing.size + wrapper.missing.length === 0) {
     const reason = "No call of hive, beeline or spark-sql was found. Exclude the file if it is no job.";
     throw new CheckError("refused", reason);
   }
-  return account;
+  return collector;
 }
 
 class Walker {
@@ -36,7 +36,7 @@ class Walker {
 
   constructor(
     private readonly shell: Shell,
-    private readonly code: Traced,
+    private readonly code: MappedText,
   ) {
     this.words = new Words(code, shell.variables, {
       outputOf: (script, place) => this.outputOf(script, place),
@@ -58,7 +58,7 @@ class Walker {
     }
   }
 
-  readCode(source: Traced): void {
+  readCode(source: MappedText): void {
     this.shell.charge(source.text.length);
     this.readParsed(parse(source.text), source);
   }
@@ -70,19 +70,19 @@ class Walker {
     this.words.source = outer;
   }
 
-  private readParsed(script: ParsedScript, source: Traced, text = source.text): void {
+  private readParsed(script: ParsedScript, source: MappedText, text = source.text): void {
     const [error] = script.errors ?? [];
     if (error?.message.endsWith("nesting depth exceeded")) checkNesting(Infinity, "The wrapper");
     if (!error) this.visitBody({ node: script, source });
     // A command line that is put together from unknown values may only seem broken.
     else if (text === this.code.text || mentionsClient(text) || holdsWrite(text)) {
-      const { account } = this.shell;
-      account.refuse(account.lineOf(source, error.pos), `The shell syntax is wrong: ${error.message}. Correct it.`);
+      const { collector } = this.shell;
+      collector.refuse(collector.lineOf(source, error.pos), `The shell syntax is wrong: ${error.message}. Correct it.`);
     }
-    if (error) this.shell.streams.print([{ madeFrom: [text] }]);
+    if (error) this.shell.streams.print([{ derivedFrom: [text] }]);
   }
 
-  private outputOf(script: ParsedScript | undefined, place: Traced): Piece[] {
+  private outputOf(script: ParsedScript | undefined, place: MappedText): Piece[] {
     if (!script) checkNesting(Infinity, "The wrapper");
     const { flow, streams } = this.shell;
     // With escaped backticks, positions are those of another text.
@@ -145,7 +145,7 @@ class Walker {
     flow.status = terms && testStatus(terms, variables.expected);
   }
 
-  private pipeline({ commands, prefixes }: Pipeline, place: Traced): void {
+  private pipeline({ commands, prefixes }: Pipeline, place: MappedText): void {
     const { flow, streams } = this.shell;
     let piped = streams.stdin.pieces;
     for (const command of commands) {

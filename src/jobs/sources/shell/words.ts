@@ -1,16 +1,16 @@
 import type { HereDoc, ParameterExpansionPart, ParsedScript, SyntaxNode, Word, WordPart } from "unbash";
 import { checkSize } from "../../../sql/limits.js";
-import { Traced } from "../../../sql/traced.js";
+import { MappedText } from "../../../sql/traced.js";
 import { unknownNames, unknownValue } from "../placeholders.js";
-import { holdsClientCommand, holdsWrite, isSqlFile } from "./mentions.js";
+import { holdsClientCommand, holdsWrite, isSqlFile } from "./sql-signs.js";
 import { type Piece, plainText, textsIn, withSpaces } from "./streams.js";
 import { isRestOfArguments, type ShellVariables, textAt } from "./variables.js";
 
-type Range = { pos: number; end: number };
+type NodeRange = { pos: number; end: number };
 
 /** The commands inside a word, which only the reader of commands can follow. */
 type NestedCommands = {
-  outputOf(script: ParsedScript | undefined, place: Traced): Piece[];
+  outputOf(script: ParsedScript | undefined, place: MappedText): Piece[];
   /** Keeps output as the file that a `<(...)` stands for. */
   keepAsFile(path: string, pieces: Piece[]): void;
   /** Reads a part whose own value is not worked out, for the commands and assignments in it. */
@@ -21,30 +21,30 @@ const ESCAPES = { bare: /\\([\s\S])/g, quoted: /\\([$`"\\\n])/g, hereDoc: /\\([$
 const LOOKS_LIKE_SQL = /\n|^\s*(?:set|use|insert|with|from|select|create|drop|alter|truncate)\s/i;
 const LIST = /^("?)\$(?:([@*])|\{([@*])(?::(\d+))?\}|\{(\w+)\[([@*])\]\})\1$/;
 
-const isSql = ({ text }: Traced): boolean => LOOKS_LIKE_SQL.test(text) || holdsWrite(text);
+const isSql = ({ text }: MappedText): boolean => LOOKS_LIKE_SQL.test(text) || holdsWrite(text);
 
 /** Expands a shell's words as far as that can be done without running anything. */
 export class Words {
   /** Names of what only a run could tell, such as `$1` and `$(date)`, as opposed to named variables. */
-  private readonly nameless = new Set<string>();
+  private readonly runtimeNames = new Set<string>();
 
   constructor(
     /** The text that the syntax tree's positions refer to. */
-    public source: Traced,
+    public source: MappedText,
     private readonly variables: ShellVariables,
     private readonly nested: NestedCommands,
   ) {}
 
-  placeOf({ pos, end }: Range): Traced {
+  placeOf({ pos, end }: NodeRange): MappedText {
     return this.source.slice(pos, end);
   }
 
-  word(word: Word): Traced {
+  word(word: Word): MappedText {
     return word.parts ? this.join(word.parts, ESCAPES.bare) : this.literal(word, ESCAPES.bare);
   }
 
   /** The arguments that a word becomes: several for a list, or for a variable outside quotes. */
-  fields(word: Word): Traced[] {
+  fields(word: Word): MappedText[] {
     const [isList, quote, short, long, from = "1", array, all] = LIST.exec(word.text) ?? [];
     if (isList && !(quote && (short ?? long ?? all) === "*") && from !== "0") {
       const items = array ? this.variables.values.get(array) : this.argumentsFrom(Number(from));
@@ -55,45 +55,46 @@ export class Words {
     return isWhole || word.parts?.some(({ type }) => type.endsWith("Quoted")) ? [value] : this.split(value);
   }
 
-  hereDoc({ body, delimiter }: HereDoc): Traced {
+  hereDoc({ body, delimiter }: HereDoc): MappedText {
     if (delimiter?.quoted) return this.placeOf(body);
     return body.parts ? this.join(body.parts, ESCAPES.hereDoc) : this.literal(body, ESCAPES.hereDoc);
   }
 
   /** After `day=$(date +%F)`, it is `day` that is asked for. SQL, and what leads to it, keeps its own text. */
-  assign(name: string, value: Traced, place: Traced): void {
+  assign(name: string, value: MappedText, place: MappedText): void {
     const { variables } = this;
     const unknowns = unknownNames(value.text);
     const leadsToSql = isSqlFile(value.text) || holdsClientCommand(value.text) || /(?:^|\s)--\w/.test(value.text);
     const isAskedFor =
-      unknowns.some((unknown) => this.nameless.has(unknown)) &&
+      unknowns.some((unknown) => this.runtimeNames.has(unknown)) &&
       !isSql(value) &&
       (!leadsToSql || variables.isGiven(name));
-    if (isAskedFor) variables.forget(name, place, [value.text]);
+    if (isAskedFor) variables.markUnknown(name, place, [value.text]);
     else variables.values.set(name, [value]);
     const status = value.text === unknownValue("?") ? variables.expected.get("?") : undefined;
     if (status) variables.expected.set(name, status);
     else if (isAskedFor) variables.expected.delete(name);
   }
 
-  private argumentsFrom(position: number): Traced[] {
-    const given = (rest: Traced): Traced[] => this.split(this.variables.ask(unknownNames(rest.text)[0] ?? "", rest));
+  private argumentsFrom(position: number): MappedText[] {
+    const given = (rest: MappedText): MappedText[] =>
+      this.split(this.variables.givenOrUnknown(unknownNames(rest.text)[0] ?? "", rest));
     return this.variables
       .argumentsAfter(position - 1)
       .flatMap((item) => (isRestOfArguments(item) ? given(item) : item));
   }
 
-  private split(value: Traced): Traced[] {
+  private split(value: MappedText): MappedText[] {
     const [separators = " \t\n"] = this.variables.textsOf("IFS").filter((text) => unknownNames(text).length === 0);
     const field = new RegExp(`(?:\\$\\{\\?[^}]*\\}|[^${separators.replace(/[\\\]^-]/g, "\\$&")}]{1,9999}){1,999}`, "g");
     return Array.from(value.text.matchAll(field), ({ 0: text, index }) => value.slice(index, index + text.length));
   }
 
-  private join(parts: readonly WordPart[], escapes: RegExp): Traced {
-    return Traced.join(parts.map((part) => this.part(part, escapes)));
+  private join(parts: readonly WordPart[], escapes: RegExp): MappedText {
+    return MappedText.join(parts.map((part) => this.part(part, escapes)));
   }
 
-  private part(part: WordPart, escapes: RegExp): Traced {
+  private part(part: WordPart, escapes: RegExp): MappedText {
     const place = this.placeOf(part);
     switch (part.type) {
       case "SingleQuoted":
@@ -110,7 +111,7 @@ export class Words {
       case "CommandExpansion": {
         const output = this.nested.outputOf(part.script, place);
         const text = plainText(output);
-        return text?.slice(0, text.text.trimEnd().length) ?? this.needsRun(place, textsIn(output));
+        return text?.slice(0, text.text.trimEnd().length) ?? this.runtimeValue(place, textsIn(output));
       }
       case "ProcessSubstitution": {
         const path = textAt(place, `/dev/fd/${place.sourceOffset(0)}`);
@@ -119,23 +120,23 @@ export class Words {
       }
       case "ArithmeticExpansion":
         this.nested.visitInside(part);
-        return this.needsRun(place);
+        return this.runtimeValue(place);
       case "BraceExpansion":
-        return part.parts ? this.needsRun(place, [this.join(part.parts, escapes).text]) : place;
+        return part.parts ? this.runtimeValue(place, [this.join(part.parts, escapes).text]) : place;
       default:
         return this.literal(part, escapes);
     }
   }
 
-  private parameter(part: ParameterExpansionPart, place: Traced): Traced {
+  private parameter(part: ParameterExpansionPart, place: MappedText): MappedText {
     const { operation, parameter, prefix, index } = part;
     const { variables } = this;
     // A command line that is read a second time can already hold the mark of an unknown value.
     if (part.text.startsWith("${?") && part.text !== "${?}") return place;
-    if (prefix === "#") return this.needsRun(place);
+    if (prefix === "#") return this.runtimeValue(place);
     // `${!name}` could be any variable.
     const everyValue = (): string[] => [...variables.values.keys()].flatMap((name) => variables.textsOf(name));
-    if (prefix) return this.needsRun(place, everyValue());
+    if (prefix) return this.runtimeValue(place, everyValue());
     const position = index && this.word(index).text;
     const item = /^\d+$/.test(position ?? "") ? variables.values.get(parameter)?.[Number(position)] : undefined;
     const value = index ? item : this.variable(parameter, place);
@@ -145,22 +146,22 @@ export class Words {
       if (isKnown && (value.text !== "" || operation.operator.endsWith("?"))) return value;
       const fallback = this.word(operation.operand);
       // Whether a default applies is not guessed: a variable that nobody gave is asked for.
-      for (const name of unknownNames(value.text)) variables.remember(name, [fallback.text]);
+      for (const name of unknownNames(value.text)) variables.recordSources(name, [fallback.text]);
       if (!isKnown) return value;
-      if (!operation.operator.startsWith(":")) return this.needsRun(place, [fallback.text]);
+      if (!operation.operator.startsWith(":")) return this.runtimeValue(place, [fallback.text]);
       if (operation.operator === ":=") this.assign(parameter, fallback, place);
       return fallback;
     }
     const edited = value && !/^[@*]$/.test(parameter) ? this.edited(value, part) : undefined;
     if (edited && (isKnown || isSql(edited))) return edited;
     if (!edited) this.nested.visitInside(part);
-    const madeFrom = [value?.text ?? "", part.text, ...variables.textsOf(parameter)];
+    const derivedFrom = [value?.text ?? "", part.text, ...variables.textsOf(parameter)];
     const isAskedFor = value && !isKnown && !isSql(value) && operation?.type !== "Unknown" && !holdsWrite(part.text);
-    return isAskedFor ? value : this.needsRun(place, madeFrom);
+    return isAskedFor ? value : this.runtimeValue(place, derivedFrom);
   }
 
   /** A slice by plain numbers, or a replacement of plain text. */
-  private edited(value: Traced, { operation, text, parameter }: ParameterExpansionPart): Traced | undefined {
+  private edited(value: MappedText, { operation, text, parameter }: ParameterExpansionPart): MappedText | undefined {
     if (operation?.type === "Slice" && /^\d+(?::\d+)?$/.test(text.slice(parameter.length + 3, -1))) {
       const start = Number(operation.offset.text);
       if (value.text.includes("${?")) return undefined;
@@ -178,27 +179,27 @@ export class Words {
     return edited;
   }
 
-  private variable(name: string, place: Traced): Traced {
+  private variable(name: string, place: MappedText): MappedText {
     const { variables } = this;
     const args = variables.values.get("@") ?? [];
     if (name === "#" && !args.some(isRestOfArguments)) return textAt(place, String(args.length));
     const positional = /^[1-9]\d*$/.test(name) ? variables.argument(Number(name), place) : undefined;
     const list = /^[@*]$/.test(name) ? [withSpaces(this.argumentsFrom(1))] : variables.values.get(name);
-    const value = positional?.value ?? (list ? (list[0] ?? textAt(place, "")) : variables.ask(name, place));
-    if (positional?.askedAs) this.nameless.add(positional.askedAs);
-    else if (!/^\w/.test(name) || name === "0") this.nameless.add(name);
+    const value = positional?.value ?? (list ? (list[0] ?? textAt(place, "")) : variables.givenOrUnknown(name, place));
+    if (positional?.askedAs) this.runtimeNames.add(positional.askedAs);
+    else if (!/^\w/.test(name) || name === "0") this.runtimeNames.add(name);
     // SQL keeps its own lines. A mere value belongs to the place where it is used.
     return isSql(value) ? value : textAt(place, value.text);
   }
 
   /** It is asked for under its own words: `$(date +%F)` as `date_+%F`. */
-  private needsRun(place: Traced, madeFrom: string[] = []): Traced {
+  private runtimeValue(place: MappedText, derivedFrom: string[] = []): MappedText {
     const name = (place.text.match(/[\w+%*/#^:-]+/g) ?? ["command"]).join("_");
-    this.nameless.add(name);
-    return this.variables.ask(name, place, madeFrom);
+    this.runtimeNames.add(name);
+    return this.variables.givenOrUnknown(name, place, derivedFrom);
   }
 
-  private literal(range: Range, escapes: RegExp): Traced {
+  private literal(range: NodeRange, escapes: RegExp): MappedText {
     return this.placeOf(range).replace(escapes, ([, escaped]) => (escaped === "\n" ? "" : (escaped as string)));
   }
 }

@@ -24,7 +24,7 @@ const DATE_NAMES = new Map<string, [days: number, format: string]>([
 /** Keyword arguments, as the template engine hands them over. */
 export type Keywords = Map<string, { value: unknown }>;
 
-export const followsFromRunDate = (name: string): boolean => DATE_NAMES.has(name);
+export const isAirflowDate = (name: string): boolean => DATE_NAMES.has(name);
 
 export function dateName(name: string, runDate: string | undefined): string | undefined {
   const entry = DATE_NAMES.get(name);

@@ -1,6 +1,6 @@
 import { checkNesting, checkSize, LimitError } from "../../../sql/limits.js";
 import { lookUp, unknownValue } from "../placeholders.js";
-import { dateFilter, dateMember, dateName, followsFromRunDate, type Keywords, MACROS, shift } from "./airflow.js";
+import { dateFilter, dateMember, dateName, isAirflowDate, type Keywords, MACROS, shift } from "./airflow.js";
 import { BoundedInterpreter } from "./bounded.js";
 import { SLOW_STEP, STEP } from "./growth.js";
 import { Environment, type Node, type Value } from "./library.js";
@@ -45,8 +45,8 @@ export class AirflowInterpreter extends BoundedInterpreter {
 
   protected intercept(node: Node, scope: Environment): Value | undefined {
     if (node.callee) this.callees.add(node.callee);
-    const guard = node.type === "TestExpression" ? node.test : (node.filter?.callee ?? node.filter);
-    if (node.operand && /^(?:default|defined|undefined)$/.test(String(guard?.value))) this.optional.add(node.operand);
+    const check = node.type === "TestExpression" ? node.test : (node.filter?.callee ?? node.filter);
+    if (node.operand && /^(?:default|defined|undefined)$/.test(String(check?.value))) this.optional.add(node.operand);
     if (node.left && node.right?.callee && pathOf(node.right.callee) === "macros.timedelta") {
       const span = Number(this.evaluate(node.right, scope).value);
       return wrap(shift(String(this.evaluate(node.left, scope).value), node.operator?.value === "-" ? -span : span));
@@ -77,7 +77,7 @@ export class AirflowInterpreter extends BoundedInterpreter {
     if (isCalled) return undefined;
     const { object } = node;
     if (object && this.find(path) === undefined && this.find(pathOf(object) ?? "") !== undefined) return undefined;
-    if (followsFromRunDate(path)) this.charge(SLOW_STEP);
+    if (isAirflowDate(path)) this.charge(SLOW_STEP);
     return wrap(this.optional.has(node) ? this.find(path) : this.require(path));
   }
 

@@ -1,6 +1,6 @@
 import { CheckError } from "../../../errors.js";
 import { checkNesting, checkSize } from "../../../sql/limits.js";
-import type { Range, Stretch, Traced } from "../../../sql/traced.js";
+import type { MappedText, Range, Segment } from "../../../sql/traced.js";
 import { AirflowInterpreter, type TemplateInputs } from "./interpreter.js";
 import { parse, type Token, tokenize } from "./library.js";
 
@@ -8,7 +8,7 @@ const CLOSERS: Record<string, string> = { CloseExpression: "}}", CloseStatement:
 /** No decoded file holds a zero. */
 const MARK = "\0";
 
-export function renderJinja(template: Traced, inputs: TemplateInputs): { code: Traced; missing: string[] } {
+export function renderJinja(template: MappedText, inputs: TemplateInputs): { code: MappedText; missing: string[] } {
   const interpreter = new AirflowInterpreter(inputs);
   try {
     const tokens = tokenize(template.text);
@@ -51,14 +51,14 @@ function captureChange(tokens: Token[], open: number): number {
   return /^(?:macro|call|filter)$/.test(tag) || (tag === "set" && tokens[open + 3]?.type === "CloseStatement") ? 1 : 0;
 }
 
-function restoreLiterals(output: string, literals: Range[], template: Traced): Traced {
+function restoreLiterals(output: string, literals: Range[], template: MappedText): MappedText {
   const chunks = output.split(MARK);
   const literalAt = (index: number): Range | undefined => literals[Number(chunks[index] ?? Number.NaN)];
   const lastEnd = template.text.trimEnd().length;
-  const stretchAt = (text: string, index: number): Stretch | never[] => {
+  const segmentAt = (text: string, index: number): Segment | never[] => {
     const literal = index % 2 === 1 ? literalAt(index) : undefined;
     if (literal || text === "") return literal ?? [];
     return { start: literalAt(index - 1)?.end ?? 0, end: literalAt(index + 1)?.start ?? lastEnd, text };
   };
-  return template.assemble(chunks.flatMap(stretchAt));
+  return template.assemble(chunks.flatMap(segmentAt));
 }

@@ -3,30 +3,30 @@ import type { Script, ScriptSource, SourceFile } from "../../model/script.js";
 import type { TableName } from "../../model/statement.js";
 import type { Variant } from "../../model/variant.js";
 import { attempt } from "../attempt.js";
-import { openDocument } from "../sources/document.js";
 import { sameCode } from "../sources/fingerprint.js";
 import { findFiles, readScript } from "../sources/read-script.js";
+import { renderFile } from "../sources/rendered-file.js";
 import { type SessionDefaults, schemaOf, sourceOf } from "../variant.js";
 import type { Version } from "../versions.js";
 import { namesIn, tablesOf } from "./definitions.js";
 
 /** One version of a job, read no further than it is asked, with a record of the files that this took. */
-export class Reading {
+export class LazyScript {
   /** Every path that was tried. One that is not there counts too, since it could hide the one that is. */
-  readonly sought: string[];
+  readonly triedPaths: string[];
   /** The files that the job names, in the order in which they were opened. */
-  readonly named: SourceFile[] = [];
+  readonly openedFiles: SourceFile[] = [];
   readonly source: ScriptSource;
   private read?: Script;
 
   /** Throws CheckError if the job's file or a `varsFile` is missing. */
   constructor(version: Version, defaults: SessionDefaults) {
     const source = sourceOf(version, defaults);
-    this.sought = [version.path, ...version.settings.varsFile];
+    this.triedPaths = [version.path, ...version.settings.varsFile];
     const readFile = (path: string) => {
-      this.sought.push(path);
+      this.triedPaths.push(path);
       const file = source.readFile(path);
-      if (file) this.named.push(file);
+      if (file) this.openedFiles.push(file);
       return file;
     };
     this.source = { ...source, readFile };
@@ -34,7 +34,7 @@ export class Reading {
 
   get script(): Script {
     if (!this.read) {
-      this.named.length = 0;
+      this.openedFiles.length = 0;
       this.read = readScript(this.source);
     }
     return this.read;
@@ -69,7 +69,7 @@ export class Reading {
   }
 
   /** For a job that cannot be read: whether all that goes into it is the same. */
-  hasInputsOf(other: Reading): boolean {
+  hasInputsOf(other: LazyScript): boolean {
     const [own, theirs] = [this.source, other.source];
     const names = [...Object.keys(own.vars), ...Object.keys(theirs.vars)];
     const edited = names.filter((name) => own.vars[name] !== theirs.vars[name]);
@@ -89,11 +89,11 @@ export class Reading {
   }
 
   private files(): SourceFile[] {
-    return [this.source.file, ...this.source.varsFiles, ...this.named];
+    return [this.source.file, ...this.source.varsFiles, ...this.openedFiles];
   }
 
   private rendered(file: SourceFile): string | undefined {
-    return attempt(() => openDocument(file, this.source).code.text);
+    return attempt(() => renderFile(file, this.source).code.text);
   }
 }
 
@@ -101,13 +101,13 @@ export function pairwise<Item>(a: Item[], b: Item[], isSame: (a: Item, b: Item) 
   return a.length === b.length && a.every((item, index) => isSame(item, b[index] as Item));
 }
 
-const readings = new WeakMap<Version, Reading>();
+const lazyScripts = new WeakMap<Version, LazyScript>();
 
 /** Shared by selection and by the variant, so that a job is parsed once. */
-export function readingOf(version: Version, defaults: SessionDefaults): Reading {
-  const reading = readings.get(version) ?? new Reading(version, defaults);
-  readings.set(version, reading);
-  return reading;
+export function lazyScriptOf(version: Version, defaults: SessionDefaults): LazyScript {
+  const script = lazyScripts.get(version) ?? new LazyScript(version, defaults);
+  lazyScripts.set(version, script);
+  return script;
 }
 
 /** Throws CheckError if a file that the job needs is missing or cannot be read. */
@@ -116,6 +116,6 @@ export function variantOf(version: Version, defaults: SessionDefaults): Variant 
     ...sourceOf(version, defaults),
     vars: { ...defaults.urlVars, ...version.settings.vars },
     schema: schemaOf(version, defaults),
-    script: readingOf(version, defaults).script,
+    script: lazyScriptOf(version, defaults).script,
   };
 }

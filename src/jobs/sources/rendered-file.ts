@@ -2,23 +2,23 @@ import type { ScriptSource, SourceFile } from "../../model/script.js";
 import { decodeText } from "../../sql/decode.js";
 import { checkSize } from "../../sql/limits.js";
 import { lineFinder } from "../../sql/lines.js";
-import { Traced } from "../../sql/traced.js";
+import { MappedText } from "../../sql/traced.js";
 import { isTemplate } from "./template/detect.js";
 import { renderJinja } from "./template/jinja.js";
 
 /** A file as its scheduler would hand it on: home-made placeholders replaced, and Jinja rendered. */
-export type Document = { path: string; code: Traced; lineAt: (offset: number) => number; missing: string[] };
+export type RenderedFile = { path: string; code: MappedText; lineAt: (offset: number) => number; missing: string[] };
 
-export function openDocument(file: SourceFile, inputs: Pick<ScriptSource, "vars" | "replace" | "runDate">): Document {
+export function renderFile(file: SourceFile, inputs: Pick<ScriptSource, "vars" | "replace" | "runDate">): RenderedFile {
   checkSize(file.bytes.length, file.path);
   const text = decodeText(file);
-  const code = replacePlain(Traced.ofFile(text), inputs.replace);
+  const code = replacePlain(MappedText.ofFile(text), inputs.replace);
   const rendered = isTemplate(code.text) ? renderJinja(code, inputs) : { code, missing: [] };
   return { path: file.path, lineAt: lineFinder(text), ...rendered };
 }
 
 /** One pass, the longest first, so that `:day` does not take the start of `:day_before`. */
-function replacePlain(code: Traced, replacements: Record<string, string>): Traced {
+function replacePlain(code: MappedText, replacements: Record<string, string>): MappedText {
   const keys = Object.keys(replacements).filter((key) => key !== "");
   if (keys.length === 0) return code;
   const choices = keys.sort((a, b) => b.length - a.length).map((key) => key.replace(/\W/g, "\\$&"));

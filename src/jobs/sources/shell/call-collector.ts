@@ -1,39 +1,39 @@
 // Every call of a client and every write in a wrapper ends up here: as a call to measure, or as a problem with its line.
 import type { Problem } from "../../../errors.js";
 import { checkStatementCount } from "../../../sql/limits.js";
-import type { Traced } from "../../../sql/traced.js";
+import type { MappedText } from "../../../sql/traced.js";
 import { unknownNames } from "../placeholders.js";
 import type { Call } from "./client.js";
-import { holdsClientCommand, holdsWrite, isClientProgram, isSqlFile, mentionsClient } from "./mentions.js";
 import { kindOf, programName } from "./programs.js";
+import { holdsClientCommand, holdsWrite, isClientProgram, isSqlFile, mentionsClient } from "./sql-signs.js";
 import type { ShellVariables } from "./variables.js";
 
 const WRITE_KEYWORD = /\b(?:insert|create|replace|merge|update|delete|load)\b/gi;
-const NAMES_AN_ACCOUNT = /^(?:-[uUnlog]|--(?:user|username|owner|group))$/;
+const USER_OPTION = /^(?:-[uUnlog]|--(?:user|username|owner|group))$/;
 const CALL_DIRECTLY = "Call hive, beeline or spark-sql directly, or waive `not-checked` for the job.";
 const MOVE_CALL = "Move that call to a job of its own, or waive `not-checked` for this one.";
 
 const namesIn = (code: string): string[] => code.replace(/(?:^|\s)#.*/g, "").match(/[\w:.-]+/g) ?? [];
 
 /** A function's definition, and whether the wrapper has been seen to call it. */
-type Definition = { code: Traced; wasCalled: boolean };
+type ShellFunction = { code: MappedText; wasCalled: boolean };
 
-export class Account {
+export class CallCollector {
   readonly calls: Call[] = [];
   readonly problems: Problem[] = [];
   /** Values that decide which calls are made. */
   readonly missing = new Set<string>();
   /** SQL files that are handed to an unknown program. They cannot be measured, but the job depends on them. */
   readonly unreadFiles = new Set<string>();
-  readonly functions = new Map<string, Definition>();
+  readonly functions = new Map<string, ShellFunction>();
   /** Whether a library has been sourced, whose functions can see every variable and call every function. */
   hasLibrary = false;
   private readonly callKeys = new Set<string>();
   /** Where the keywords of the SQL that was sent stand in the wrapper. */
   private readonly sentKeywords = new Set<number>();
   /** Writes that unknown code could pick up, each with how. They are a problem unless a call sends them too. */
-  private readonly exposed = new Map<Traced, { how: string; variable?: string }>();
-  private readonly inspected = new WeakSet<Traced[]>();
+  private readonly exposed = new Map<MappedText, { how: string; variable?: string }>();
+  private readonly inspected = new WeakSet<MappedText[]>();
   /** Names in branches that a known test ruled out. */
   private readonly ruledOut = new Set<string>();
   /** Unknown values that are run as commands. */
@@ -45,7 +45,7 @@ export class Account {
     private readonly charge: (work: number) => void,
   ) {}
 
-  lineOf(place: Traced, offset = 0): number {
+  lineOf(place: MappedText, offset = 0): number {
     return this.lineAt(place.sourceOffset(offset));
   }
 
@@ -66,11 +66,11 @@ export class Account {
   }
 
   /** Checks what a program that is not understood is given. `inputs` are the texts of its stdin and its files. */
-  handOver(words: Traced[], inputs: string[], place: Traced): void {
+  checkUnknownProgram(words: MappedText[], inputs: string[], place: MappedText): void {
     const kind = kindOf(words);
     if (kind === "inert" || kind === "other-database") return;
     const choices = words.map(({ text }) => this.variables.possibleTexts(text));
-    const args = choices.flatMap((texts, at) => (NAMES_AN_ACCOUNT.test(words[at - 1]?.text ?? "") ? [] : texts));
+    const args = choices.flatMap((texts, at) => (USER_OPTION.test(words[at - 1]?.text ?? "") ? [] : texts));
     const commandLine = words.map(({ text }) => text).join(" ");
     const texts = [commandLine, ...choices.flat(), ...inputs.flatMap((text) => this.variables.possibleTexts(text))];
     const program = /^\S{0,60}/.exec(place.text.replace(/^(?:\w+=\S*\s+)+/, ""))?.[0];
@@ -110,11 +110,11 @@ export class Account {
     }
   }
 
-  expose(text: Traced, how: string, variable?: string): void {
+  expose(text: MappedText, how: string, variable?: string): void {
     if (this.variables.possibleTexts(text.text).some(holdsWrite)) this.exposed.set(text, { how, variable });
   }
 
-  ruleOut(code: Traced): void {
+  ruleOut(code: MappedText): void {
     this.charge(code.text.length);
     for (const name of namesIn(code.text)) this.ruledOut.add(name);
   }
@@ -162,5 +162,5 @@ export class Account {
   }
 }
 
-const keywordOffsets = (sql: Traced): number[] =>
+const keywordOffsets = (sql: MappedText): number[] =>
   Array.from(sql.text.matchAll(WRITE_KEYWORD), ({ index }) => sql.sourceOffset(index));

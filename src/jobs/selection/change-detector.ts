@@ -4,20 +4,20 @@ import { INPUT_KEYS } from "../../config/jobs.js";
 import { MAX_SIZE } from "../../sql/limits.js";
 import { attempt } from "../attempt.js";
 import type { Side } from "../repository.js";
-import { fingerprintOfReading, sameCode } from "../sources/fingerprint.js";
+import { fingerprintOfScript, sameCode } from "../sources/fingerprint.js";
 import { findFiles } from "../sources/read-script.js";
 import { type SessionDefaults, schemaOf, schemaPaths } from "../variant.js";
-import type { Pair, Version } from "../versions.js";
+import type { Version, VersionPair } from "../versions.js";
 import type { Comparison } from "./comparison.js";
 import { sameDefinitions } from "./definitions.js";
+import { type LazyScript, lazyScriptOf, pairwise } from "./lazy-script.js";
 import { Mentions } from "./mentions.js";
-import { pairwise, type Reading, readingOf } from "./reading.js";
 
 /** `cosmetic`: its file was renamed, or edited in comments and white space alone. */
 export type Effect = "changed" | "cosmetic" | "none";
 
 /** Tells what a change does to each job of one config. A job is changed unless it is shown to be the same. */
-export class Effects {
+export class ChangeDetector {
   /** The files that jobs open, under the names that they use and under their own. */
   readonly namedFiles = new Set<string>();
   private readonly changedWatches: Set<string>;
@@ -40,46 +40,46 @@ export class Effects {
     this.schemaChanged = !isDeepStrictEqual(before, after) || after.some((path) => changed.has(path));
   }
 
-  on({ head, base }: Pair): Effect {
+  on({ head, base }: VersionPair): Effect {
     if (base && this.comparison.changed.size === 0 && !inputsDiffer(head, base)) return "none";
-    let after: Reading | undefined;
+    let after: LazyScript | undefined;
     const compare = (): Effect => {
-      after = readingOf(head, this.defaults);
+      after = lazyScriptOf(head, this.defaults);
       // Read even when the answer is plain, so that the files which a wrapper names are known to be covered.
       const mayNameFiles = findFiles(after.source);
-      for (const { path } of after.named) this.namedFiles.add(path).add(head.side.files.route(path).real ?? path);
-      if (!base || this.isCalledFor(head, base) || this.runsDifferently(head, base, after)) return "changed";
-      if (mayNameFiles && this.namesChange(after) && !after.isComplete) return "changed";
+      for (const { path } of after.openedFiles) this.namedFiles.add(path).add(head.side.files.route(path).real ?? path);
+      if (!base || this.isForcedByConfig(head, base) || this.runsDifferently(head, base, after)) return "changed";
+      if (mayNameFiles && this.mentionsChange(after) && !after.isComplete) return "changed";
       return this.comparison.changed.has(head.path) ? "cosmetic" : "none";
     };
     return attempt(compare, () => {
       // Running the job reports what is wrong with it, unless a file was missing before and nothing else is new.
-      const isAsBefore = !after && base && !this.isCalledFor(head, base) && !inputsDiffer(head, base);
+      const isAsBefore = !after && base && !this.isForcedByConfig(head, base) && !inputsDiffer(head, base);
       const isTouched = this.touches([head.path, ...head.settings.varsFile]) || this.schemaChanged;
       return isAsBefore && !isTouched ? "none" : "changed";
     });
   }
 
   /** Whether the job may run files that reading it does not find. */
-  hasUnknownFiles({ head }: Pair): boolean {
-    return attempt(() => readingOf(head, this.defaults).hasUnknownFiles()) ?? true;
+  hasUnknownFiles({ head }: VersionPair): boolean {
+    return attempt(() => lazyScriptOf(head, this.defaults).hasUnknownFiles()) ?? true;
   }
 
   /** What the config says must run the job, whatever it renders to. */
-  private isCalledFor({ settings: after }: Version, { settings: before }: Version): boolean {
+  private isForcedByConfig({ settings: after }: Version, { settings: before }: Version): boolean {
     const isWatched = after.watch.some((glob) => this.changedWatches.has(glob));
     return isWatched || (after.runsPerPartition ?? 1) !== (before.runsPerPartition ?? 1);
   }
 
   /** Compares what would be sent to the engine, so that a variable which this job does not use runs nothing. */
-  private runsDifferently(head: Version, base: Version, after: Reading): boolean {
+  private runsDifferently(head: Version, base: Version, after: LazyScript): boolean {
     const hasOtherInputs = inputsDiffer(head, base);
-    if (hasOtherInputs || this.touches(after.sought)) {
-      const before = readingOf(base, this.defaults);
+    if (hasOtherInputs || this.touches(after.triedPaths)) {
+      const before = lazyScriptOf(base, this.defaults);
       if (!sameCode(before.source.file, after.source.file)) return true;
-      if (fingerprintOfReading(before.script) !== fingerprintOfReading(after.script)) return true;
-      if (!pairwise(before.named, after.named, sameCode)) return true;
-      if (this.touches(after.sought, new Set(this.comparison.unknownFolders))) return true;
+      if (fingerprintOfScript(before.script) !== fingerprintOfScript(after.script)) return true;
+      if (!pairwise(before.openedFiles, after.openedFiles, sameCode)) return true;
+      if (this.touches(after.triedPaths, new Set(this.comparison.unknownFolders))) return true;
       if (!after.isComplete && !after.hasInputsOf(before)) return true;
     }
     if (!this.schemaChanged && !hasOtherInputs) return false;
@@ -88,22 +88,22 @@ export class Effects {
 
   /** If no step on the way to any of the files has changed, the base has the same ones. */
   private touches(paths: string[], changed = this.comparison.changed): boolean {
-    return paths.some((path) => this.head.files.route(path).trail.some((step) => changed.has(step)));
+    return paths.some((path) => this.head.files.route(path).visited.some((step) => changed.has(step)));
   }
 
-  private namesChange(reading: Reading): boolean {
+  private mentionsChange(script: LazyScript): boolean {
     const { changed, unknownFolders } = this.comparison;
     const { files } = this.head;
-    const isChanged = (path: string) => changed.has(path) && hasOtherCode(path, this.head, this.comparison);
+    const isChanged = (path: string) => changed.has(path) && codeChanged(path, this.head, this.comparison);
     const textOf = (path: string) =>
       new TextDecoder().decode(attempt(() => files.read(path))?.bytes.subarray(0, MAX_SIZE));
     this.mentions ??= new Mentions(new Set([...files.paths(), ...changed]), isChanged, textOf);
-    const text = reading.text();
-    return this.mentions.namesChange(text) || unknownFolders.some((folder) => text.includes(`${folder}/`));
+    const text = script.text();
+    return this.mentions.mentionsChange(text) || unknownFolders.some((folder) => text.includes(`${folder}/`));
   }
 }
 
-export function hasOtherCode(path: string, head: Side, { baseFiles }: Comparison): boolean {
+export function codeChanged(path: string, head: Side, { baseFiles }: Comparison): boolean {
   const [before, after] = [baseFiles, head.files].map((files) => attempt(() => files.read(path)));
   return !before || !after || !sameCode(before, after);
 }
