@@ -1,14 +1,14 @@
 import { type Document, isAlias, isCollection, isMap, isNode, isPair, isScalar, type Node } from "yaml";
 
 const MAX_VALUES = 1_000_000;
-/** A long text counts as one value for each this many characters. */
+/** Toward MAX_VALUES, a long string counts as one more value for each this many characters. */
 const VALUE_LENGTH = 50;
 
 export type Fault = "BAD_ALIAS" | "DUPLICATE_KEY" | "TOO_MANY_VALUES";
 
 /**
- * Puts each anchored node in the place of its aliases, and refuses a key that is given twice. The library searches
- * the document for each alias and the map for each key, and limits an anchor's uses and not what they expand to.
+ * Replaces each YAML alias with its anchored node, and refuses duplicate keys. The yaml library can do both, but in
+ * quadratic time, and it limits how often an anchor is used rather than how large the expansion is.
  */
 export function resolveAliases(document: Document, refuse: (fault: Fault, offset: number) => never): void {
   const anchors = new Map<string, Node>();
@@ -26,7 +26,7 @@ export function resolveAliases(document: Document, refuse: (fault: Fault, offset
     if (!isNode(node)) return node;
     if (isAlias(node)) {
       const target = anchors.get(node.source) ?? refuseAt("BAD_ALIAS", node);
-      // A node that has no size yet holds this alias, and so has no end.
+      // An anchor has no size yet only if this alias lies inside it, which would expand without end.
       count(sizes.get(target) ?? Infinity, node);
       return target;
     }

@@ -3,7 +3,7 @@ import type { ClusterSettings } from "../cluster/access.js";
 import { sandboxEngineOf } from "../cluster/url.js";
 import type { Config } from "./schema.js";
 
-/** What the environment or the Action's inputs say about the cluster. It wins over the file. */
+/** The cluster's address and credentials from the environment or the Action's inputs. They override the config. */
 export type Connection = {
   url?: string;
   user?: string;
@@ -14,7 +14,7 @@ export type Connection = {
 };
 
 export function connectionFrom(env: NodeJS.ProcessEnv, inputs: Connection = {}): Connection {
-  // An unset secret arrives as an empty string.
+  // `||` rather than `??`, because GitHub passes an unset secret as an empty string.
   return {
     url: inputs.url || env.WRITEGATE_HIVE_URL?.trim() || undefined,
     user: inputs.user || env.WRITEGATE_HIVE_USER || undefined,
@@ -47,7 +47,7 @@ export function clusterSettings(
   };
 }
 
-/** For a config that only the pull request vouches for: no URL of its own is sent a credential. */
+/** When the base has no config, the pull request chooses the config's URLs, so no credential may be sent to them. */
 export function keepCredentialsFrom(
   hive: Config["hive"],
   connection: Connection,
@@ -57,7 +57,7 @@ export function keepCredentialsFrom(
   const choosesWebHdfs = !connection.webhdfs && hive.webhdfs.length > 0;
   if (sandboxEngineOf(connection.url ?? hive.url ?? "sandbox") || (connection.url && !choosesWebHdfs))
     return { hive, connection };
-  // A ticket may lie in the runner's cache whatever the inputs are.
+  // The runner may hold a cached Kerberos ticket even when no credentials were given, so its use is turned off.
   if (!hasCredentials) return { hive, connection: { ...connection, withoutTicket: true } };
   if (connection.url)
     return { hive: { ...hive, webhdfs: [] }, connection, warning: `${because} Set \`webhdfs-url\` as well.` };
@@ -74,7 +74,7 @@ function secretsOf({ url = "", password, webhdfs = "", token }: Connection): str
   return secrets.filter((secret): secret is string => Boolean(secret)).sort((a, b) => b.length - a.length);
 }
 
-/** A server may echo what it was sent, so every message passes through this. */
+/** Masks the connection's passwords and tokens, because a server's error message may repeat what it was sent. */
 export function withoutSecrets(message: string, connection: Connection): string {
   return secretsOf(connection).reduce((rest, secret) => rest.replaceAll(secret, "***"), message);
 }

@@ -1,21 +1,21 @@
-// A glob becomes a regular expression that backtracks, so a short one can take hours over one path.
+// A glob compiles to a backtracking regular expression, so without limits a short glob could take hours on one path.
 import picomatch from "picomatch";
 
-/** picomatch's own limit. */
+/** The longest glob that picomatch accepts. */
 const LONGEST = 65_536;
 const MAX_WAYS = 5_000_000;
-/** About how many places in a name a `*` can end at, and in a path a `**`. */
+/** Rough counts of the positions at which a `*` (in a file name) or a `**` (in a path) can stop matching. */
 const WAYS_OF_STAR = 10;
 const WAYS_OF_GLOBSTAR = 4;
 const PARTS = /\\.|[*+]?\(|\*+|\)\+?|[{},|]|(?<=\])\+/g;
 
-/** `done` is the sum over a group's finished alternatives, and `ways` the product within the current one. */
+/** A `{...}` or `(...)` in a glob. `done` counts the ways to match its past alternatives, `ways` the current one. */
 type Group = { done: number; ways: number; repeats: boolean; hasWildcard: boolean };
 
-/** In picomatch's expression: a star, and plain text or `?` up to the next star. */
+/** In the expression that picomatch generates, matches one `*` and the plain text or `?` up to the next `*`. */
 const STAR_AND_TEXT = /\[\^\/\]\*\?(?:[\w \u0080-\uffff-]|\\[.-]|\[\^\/\](?!\*))+(?=\[\^\/\]\*\?)/g;
 
-/** Text between two stars is taken where it is first found, since a lookahead is never tried again. */
+/** Compiles a glob. Text between two stars goes into a lookahead, which never backtracks, so matching stays fast. */
 export function globPattern(glob: string): RegExp {
   const { source } = picomatch.makeRe(glob, { dot: true });
   return new RegExp(source.replace(STAR_AND_TEXT, (part, at) => `(?=(?<at${at}>${part}))\\k<at${at}>`));

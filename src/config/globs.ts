@@ -5,8 +5,8 @@ import { globPattern } from "./glob-limits.js";
 const WILD = /[^\w./ \u0080-\uffff-]/;
 
 /**
- * Finds the owners of the globs that match a path. Each glob is filed under its literal start and end, so that a
- * config with an entry for each job does not try every glob on every path.
+ * Finds the owners (such as `jobs` entries) of the globs that match a path. Globs are indexed by their literal prefix
+ * and suffix, so that a config with an entry for each job does not try every glob on every path.
  */
 export class GlobIndex<Owner> {
   private readonly byEnds = new Map<string, { glob: string; owner: Owner; matcher?: RegExp }[]>();
@@ -17,7 +17,7 @@ export class GlobIndex<Owner> {
     for (const owner of owners) for (const glob of globsOf(owner)) this.add(posix.normalize(glob), owner);
   }
 
-  /** `folder` is where the globs start. An owner comes once for each of its globs that matches. */
+  /** The globs are relative to `folder`. An owner is returned once for each of its globs that matches. */
   ownersOf(folder: string, path: string): Owner[] {
     const isBelow = folder === "." || path.startsWith(`${folder}/`);
     if (!isBelow && !this.reachesUp) return [];
@@ -35,7 +35,7 @@ export class GlobIndex<Owner> {
 
   private add(glob: string, owner: Owner): void {
     const literals = /^!|\|/.test(glob) ? [] : glob.split(WILD);
-    // `**` can match no folder at all, and then the slash beside it goes too.
+    // `**` can match zero folders, and the slash next to it is then absent, so that slash is not part of the key.
     const [start, end] = [literals[0]?.replace(/\/$/, "") ?? "", literals.at(-1)?.replace(/^\//, "") ?? ""];
     const key = `${start}\0${end}`;
     if (!this.byEnds.get(key)?.push({ glob, owner })) this.byEnds.set(key, [{ glob, owner }]);
@@ -44,13 +44,13 @@ export class GlobIndex<Owner> {
   }
 }
 
-/** Under `watch` and `schema`, a folder means its files. `ddl/*` still means those of `ddl` alone. */
+/** Widens a `watch` or `schema` glob so that naming a folder matches all files below it. `ddl/*` is not widened. */
 export function withFilesBelow(glob: string): string[] {
   const name = glob.replace(/\/$/, "");
   return name === glob && name.endsWith("*") ? [glob] : [name, `${name}/**`];
 }
 
-/** Whether the glob is aimed at files in `target`. One that starts with a wildcard is aimed at no folder. */
+/** Whether the glob's literal prefix leads to files in the folder `target`. `*.hql` has no such prefix. */
 export function aimsAt(folder: string, glob: string, target: string): boolean {
   const { base, glob: rest } = picomatch.scan(posix.normalize(glob), { unescape: true });
   const start = posix.join(folder, base).replace(/\/$/, "");

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { GlobIndex } from "./globs.js";
 import type { Config, Limits, Waiver } from "./schema.js";
 
-/** A config, and the folder that its paths start from. That folder, like every path here, is relative to the root. */
+/** A config, and the folder that its paths are relative to. The folder itself is relative to the repository's root. */
 export type PlacedConfig = { config: Config; folder: string };
 
 type JobEntry = Config["jobs"][number];
@@ -23,7 +23,7 @@ function matching<Item>(folder: string, items: Item[], globsOf: (item: Item) => 
   return [...new Set(index.ownersOf(folder, path))].sort((a, b) => a - b).map((at) => items[at] as Item);
 }
 
-/** The globs are indexed once for each list, so keep the list when there are many paths. */
+/** Whether any glob matches the path. The index is cached by the `globs` array, so reuse one array for many paths. */
 export function matches({ folder }: PlacedConfig, globs: string[], path: string): boolean {
   return matching(folder, globs, (glob) => [glob], path).length > 0;
 }
@@ -50,7 +50,7 @@ export function settingsFor(placed: PlacedConfig, path: string): JobSettings {
   };
 }
 
-/** The limits that entries give the job, without the top level's. */
+/** The limits from the job's own `jobs` entries, without the config's top-level limits. */
 export function ownLimits(placed: PlacedConfig, path: string): Partial<Limits> {
   return Object.assign({}, ...entriesFor(placed, path).map((entry) => entry.limits));
 }

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { configSchema } from "./schema.js";
 
-/** For editors. Draft 7 is the one that they all read. */
+/** The config's JSON Schema, for completion in editors. It uses draft 7, the version that editors support best. */
 export function jsonSchema(): string {
   const schema = z.toJSONSchema(configSchema, { io: "input", target: "draft-7" });
   return `${JSON.stringify({ title: "writegate.yml", ...schema }, undefined, 2)}\n`;

@@ -4,16 +4,16 @@ import { asWritten, limitSize, quoted } from "../words.js";
 import { INPUT_KEYS, isJob, limitsFor, ownLimits, type PlacedConfig, sampleFor, settingsFor } from "./jobs.js";
 import type { Config, Limits, Waiver } from "./schema.js";
 
-/** A job of either side that still exists. A new job has no `basePath`. */
+/** The path of a job in the head, and in the base. A new job has no `basePath`. */
 type JobPaths = { path: string; basePath?: string };
 
 const AFTER_MERGE = "It takes effect after the merge.";
 const SIZES = new Set(["minAverageFileSize", "targetFileSize", "maxFileSize", "wholeUpTo", "maxScan", "maxSize"]);
-/** A smaller target makes a partition need more files, so fewer are surplus. */
+/** Lowering these loosens the check. With a lower target size, a partition is allowed more files. */
 const LOOSER_WHEN_LOWER = new Set(["minAverageFileSize", "targetFileSize"]);
 const STRICTNESS = ["never", "warn", "regression", "any", "fail"];
 
-/** One sentence for each change to the config that could turn a check green, now or after the merge. */
+/** One sentence for each config edit that could make a failing check pass, now or after the merge. */
 export function loosenings(base: PlacedConfig, head: PlacedConfig, jobs: JobPaths[]): string[] {
   const [before, after] = [base.config, head.config];
   if (isDeepStrictEqual(before, after) && jobs.every(({ path, basePath = path }) => path === basePath)) return [];
@@ -72,7 +72,7 @@ function jobChanges(base: PlacedConfig, head: PlacedConfig, { path, basePath }: 
 
 type Inputs = Pick<Config, (typeof INPUT_KEYS)[number]>;
 
-/** A quieter day, or a merge that the scheduler does not really switch on, changes what is measured. */
+/** Edits to a job's inputs count as loosening, since a quieter date or an added merge setting can hide small files. */
 function inputEdits(before: Inputs, after: Inputs): string[] {
   return INPUT_KEYS.flatMap((key) => edits(key, before[key], after[key], ""));
 }

@@ -17,7 +17,7 @@ import { asWritten, quoted } from "../words.js";
 import { resolveAliases } from "./aliases.js";
 import { type Config, configSchema } from "./schema.js";
 
-/** Under these keys `01`, `1.10` and `null` are text that goes into SQL, not YAML's numbers and nulls. */
+/** Values under these keys stay as typed: YAML would turn `01`, `1.10` and `null` into 1, 1.1 and no value. */
 const KEPT_AS_TYPED = new Set(["vars", "settings", "replace", "cases", "user", "queue", "reason"]);
 const MAX_MISTAKES = 10;
 const TOO_MANY_VALUES =
@@ -36,7 +36,7 @@ export const defaultConfig = (): Config => configSchema.parse({});
 export function parseConfig(file: SourceFile): Config {
   const lineCounter = new LineCounter();
   const text = decodeText(file);
-  // Pretty errors quote the line, which might hold a password.
+  // `prettyErrors` is off because those errors quote the source line, which might hold a password.
   const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true, uniqueKeys: false });
   const at = (offset: number) => quoted(`${file.path}:${lineCounter.linePos(offset).line}`);
 
@@ -74,7 +74,7 @@ function dataOf(document: Document, at: (offset: number) => string): unknown {
     const words = fault === "TOO_MANY_VALUES" ? TOO_MANY_VALUES : `is not valid YAML: ${YAML_ADVICE[fault]}`;
     throw new CheckError("config", `${at(offset)} ${words}`);
   });
-  // A section whose lines are all commented out is as good as absent, and so is a variable that has no value yet.
+  // Keys with no value count as absent: a section whose lines are all commented out, or a variable not yet filled in.
   for (const map of [document.contents, document.get("vars")]) {
     if (isMap(map)) map.items = map.items.filter(({ value }) => !isScalar(value) || value.value !== null);
   }
@@ -91,7 +91,7 @@ function describe(issue: z.core.$ZodIssue): string {
   return key ? `${quoted(key.slice(1))}: ${message}` : message;
 }
 
-/** Where the key at fault stands, or the nearest thing around it if it is missing. */
+/** The offset in the YAML text of the wrong key or, if the key is missing, of the nearest map that encloses it. */
 function offsetOf(issue: z.core.$ZodIssue, document: Document): number {
   const keys = new Set("keys" in issue ? issue.keys : []);
   for (let depth = issue.path.length; depth >= 0; depth--) {

@@ -100,7 +100,7 @@ const vars = mapOf(
   ),
 );
 
-/** What a job runs with. It can be given for all jobs, and for some. */
+/** The keys that set a job's inputs. They are accepted both at the top level and in each `jobs` entry. */
 const inputs = {
   settings: mapOf(scalar).default({}).describe("What the scheduler sets before the job."),
   vars: vars.default({}).describe("Values of the job's variables."),
@@ -172,7 +172,7 @@ export type Limits = Config["limits"];
 export type Waiver = Config["waivers"][number];
 export type RuleName = (typeof RULE_NAMES)[number];
 
-/** The top level has the defaults. A job's entry has none, or they would override the top level. */
+/** The top-level form of a key, with its default. A default in a `jobs` entry would override the top level. */
 function withDefault<Value extends z.ZodType>(key: z.ZodOptional<Value>, value: z.input<Value> & {}) {
   return z.prefault(key.unwrap(), value).describe(key.description ?? "");
 }

@@ -1,6 +1,6 @@
 import { Document, isMap, isScalar, type Node } from "yaml";
 
-/** What `init` found. `vars` gives the jobs that use each variable. */
+/** What `writegate init` found in the repository. `vars` maps each variable to the jobs that use it. */
 type Starter = { files: string[]; vars: Map<string, string[]>; needsRunDate: boolean; schemaUrl?: string };
 
 const CLUSTER = `# The workflow passes the URLs as inputs. For local runs, give them here or in the environment.
@@ -16,7 +16,7 @@ const SETTINGS = `# What the scheduler sets before every job.
 const FAIL_ON = `# Findings only warn. Remove this line once they look right, and new or worse ones will fail.
 failOn: never`;
 
-/** A variable is written without a value, which leaves it unset: a guess could pass a job on the wrong day's data. */
+/** The config that `init` writes. Variables are left empty, since a guessed date could pass a job on the wrong data. */
 export function starterConfig({ files, vars, needsRunDate, schemaUrl }: Starter): string {
   const sections = [
     schemaUrl && `# yaml-language-server: $schema=${schemaUrl}`,
@@ -42,7 +42,7 @@ function varsSection(vars: Starter["vars"]): string {
   return document.toString({ nullStr: "", lineWidth: 0 }).replace("\n\n", "\n");
 }
 
-/** `configPath` is given if it is not the default. */
+/** The GitHub workflow that `init` writes. Pass `configPath` only if the config is not in the default place. */
 export function starterWorkflow(action: string, configPath?: string): string {
   return `name: writegate
 

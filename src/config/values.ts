@@ -7,7 +7,7 @@ import { whyGlobIsRefused } from "./glob-limits.js";
 
 const MAX_UNKNOWN_KEYS = 10;
 
-/** A map that refuses unknown keys, and names the nearest known one. */
+/** A schema for a YAML map that refuses unknown keys, and suggests the known key with the closest spelling. */
 export function section<Shape extends z.ZodRawShape>(shape: Shape) {
   const known = Object.keys(shape);
   return z.strictObject(shape, {
@@ -30,7 +30,7 @@ function unknownKey(key: string, known: string[]): string {
 
 export const text = z.string("must be text.").trim().min(1, "is empty. Give it a value, or remove it.");
 
-/** Numbers and booleans are accepted for the sake of editors: the parser has already kept them as they were typed. */
+/** Numbers and booleans are listed so that editors accept them. `parseConfig` has already made them text. */
 export const scalar = z
   .union([z.string(), z.number(), z.boolean()], 'must be one value. Quote it, or write "" for an empty one.')
   .transform(String);
@@ -49,7 +49,7 @@ export const glob = text.superRefine((value, context) => {
   if (message) context.addIssue({ code: "custom", message, input: value });
 });
 
-/** A backslash may escape a bracket in a glob. Any other is a Windows path. */
+/** Globs relative to the config. A backslash that escapes no glob character is refused as a Windows path. */
 export const paths = oneOrMany(
   glob.regex(
     /^(?![/!])(?:[^\\]|\\[[\](){}!|+@])*$/,
@@ -70,14 +70,14 @@ export function count(least: number) {
 
 export const day = z.iso.date({ error: ({ input }) => `${shown(input)} is not a date. Write it as 2027-03-31.` });
 
-/** Bytes. */
+/** A size such as `16MB`, parsed to bytes. */
 export const size = quantity(
   /^\d+(\.\d+)? ?([KkMmGgTt][Ii]?)?[Bb]$/,
   "MiB",
   "B, KB, MB, GB, KiB, MiB or GiB",
 ).transform((value) => bytes.parse(value) ?? 0);
 
-/** Seconds. */
+/** A duration such as `30m`, parsed to seconds. */
 export const duration = quantity(/^(\d+(\.\d+)? ?(ms|s|m|h|d|w) ?)+$/, "s", "s, m, h or d").transform(
   (value) => (parseDuration(value) ?? 0) / 1000,
 );

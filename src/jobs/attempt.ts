@@ -19,5 +19,5 @@ export function attempt<Value, Fallback = undefined>(run: () => Value, recover?:
   }
 }
 
-/** A `recover` for `attempt` that keeps the failure as data. */
+/** A `recover` function for `attempt` that returns the error as `{ problem }`. */
 export const asProblem = ({ problem }: CheckError) => ({ problem });

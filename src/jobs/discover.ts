@@ -12,22 +12,22 @@ import { pairsOf } from "./versions.js";
 
 type Discovery = {
   jobs: string[];
-  /** Relative to the config. */
+  /** Globs that match the jobs, relative to the config's folder. */
   globs: string[];
   /** Files with a Hive write in a language that writegate does not read. */
   others: string[];
-  /** The jobs that lack each variable. */
+  /** Each variable that has no value, with the jobs that use it. */
   vars: Map<string, string[]>;
   needsRunDate: boolean;
 };
 
-/** The jobs in and below the config's folder, found by what they hold. */
+/** For `writegate init`: finds the jobs in and below the config's folder, by searching the files for Hive writes. */
 export function discoverJobs(side: Side): Discovery {
   const fromConfig = (path: string) => posix.relative(side.folder, path);
   const paths = side.files.paths().filter((path) => !fromConfig(path).startsWith("../"));
   const writers = paths.filter((path) => writesToHive(side, path));
   const jobs = writers.filter(hasJobExtension);
-  // Whatever any date would supply is Airflow's, and no variable.
+  // With an arbitrary `runDate`, Airflow's date names such as `ds` get values, and only real variables stay missing.
   const vars = missingVars({ ...side, config: { ...side.config, runDate: "2026-03-01" } }, jobs);
   return {
     jobs,
@@ -48,7 +48,7 @@ function missingVars(side: Side, jobs: string[]): Discovery["vars"] {
   return vars;
 }
 
-/** For each job, the widest folder in which most files of its kind are jobs, so that later ones are taken too. */
+/** Globs for the jobs. To match future jobs, each covers the widest folder where most such files are jobs. */
 function globsFor(jobs: string[], paths: string[], depth = 1): string[] {
   const globOf = (path: string) => {
     const folders = path.split("/").slice(0, -1);

@@ -13,8 +13,8 @@ export type ListedJob = { path: string; case?: string } & ({ source: ScriptSourc
 export type ListOptions = { cwd: string; files: string[]; config?: string; vars: Record<string, string> };
 
 /**
- * The named files or else every job of the work tree, once for each case, ready for `readScript`.
- * Needs no git and no cluster. Throws CheckError if the config is wrong.
+ * The named files, or every job of the work tree if none is named. A job is listed once for each of its `cases`. This
+ * needs no git and no cluster, and throws CheckError if the config is wrong.
  */
 export function* listJobs({ cwd, files, config, vars }: ListOptions): Generator<ListedJob> {
   const repo = openRepo(cwd, config);

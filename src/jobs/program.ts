@@ -1,12 +1,10 @@
-// From a variant to the statements that a trial runs.
-
 import { CheckError } from "../errors.js";
 import type { Program, Script } from "../model/script.js";
 import type { Variant } from "../model/variant.js";
 import { readScript } from "./sources/read-script.js";
 import { type PartitionValue, plainVars, standInFor } from "./variant.js";
 
-/** The variant after an edit of its files. */
+/** The variant with edited files, such as those of a proposed fix, and with its statements read again. */
 export function withFiles(variant: Variant, files: Pick<Variant, "file" | "readFile">): Variant {
   const edited = { ...variant, ...files };
   return { ...edited, script: readWith(edited, standInFor) };
@@ -19,7 +17,7 @@ const partitionsNamed = ({ vars }: Variant): string[] => [
   ...new Set(Object.values(vars).flatMap((value) => (typeof value === "string" ? [] : value.partitionOf))),
 ];
 
-/** The `database.table.column` of each `partitionOf` variable that it uses. One is unused if the job reads the same without it. */
+/** The columns of the `partitionOf` variables that the job uses: those without which its statements would differ. */
 export function partitionsUsed(variant: Variant): string[] {
   const textOf = ({ sessions, problems }: Script): string | undefined =>
     problems.length > 0 ? undefined : JSON.stringify(sessions.map((session) => session.map(({ text }) => text)));
@@ -29,7 +27,7 @@ export function partitionsUsed(variant: Variant): string[] {
   return named.filter((path) => whole === undefined || textOf(without(path)) !== whole);
 }
 
-/** Throws if anything in it is refused or missing. Only a variant with `partitionOf` values has to be read again. */
+/** The statements that a trial runs. Throws if the job has a problem. Only `partitionOf` values need a second parse. */
 export function programOf(path: string, variant: Variant, partitionValue: PartitionValue): Program {
   const read = partitionsNamed(variant).length > 0 ? readWith(variant, partitionValue) : variant.script;
   const { problems, missingVars: _, ...script } = read;

@@ -11,17 +11,17 @@ import { type Revision, workTree } from "./git/revision.js";
 
 export const CONFIG_NAME = "writegate.yml";
 
-/** The head or the base: its files and its config. */
+/** One side of the comparison, the head or the base: its files and its config. */
 export type Side = PlacedConfig & { files: Revision };
 
 export type Repo = {
-  /** The top of the repository or, outside one, the config's folder. Every path is relative to it. */
+  /** The repository's root or, outside git, the config's folder. All other paths are relative to it. */
   root: string;
   inGit: boolean;
-  /** Where the config is, or would be. */
+  /** The config's path, even if no file exists there. */
   configPath: string;
   hasConfig: boolean;
-  /** The config that was named or, with no `name`, the folder from which the nearest is looked for. */
+  /** The folder and file name given by `--config`. With no `name`, the nearest config at or above `folder` is used. */
   configSearch: { folder: string; name?: string };
   head: Side;
 };
@@ -35,7 +35,7 @@ export function openRepo(cwd: string, configOption?: string): Repo {
 export const noConfigAt = (path: string): CheckError =>
   new CheckError("config", `There is no config file at ${quoted(path)}. Correct the path, or run \`writegate init\`.`);
 
-/** A named config need not be there, since the change may have deleted it. */
+/** Like `openRepo`, but a config named by `--config` may be absent, because the change may have deleted it. */
 export function findRepo(cwd: string, configOption?: string): Repo {
   const here = realpathSync.native(cwd);
   const named = configOption === undefined ? undefined : resolve(here, configOption);
@@ -43,7 +43,7 @@ export function findRepo(cwd: string, configOption?: string): Repo {
   const start = existsSync(folder) ? realpathSync.native(folder) : here;
   const top = askGit(start, ["rev-parse", "--show-toplevel"]);
   const root = top ? realpathSync.native(top) : start;
-  // A link on the way to the config may lead somewhere else in the base, so the path is kept as it was typed.
+  // The config's path is kept as typed, since a symlink in that path may point somewhere else in the base.
   const typed = pathFrom(root, folder);
   const configSearch = {
     folder: typed.startsWith("..") && existsSync(folder) ? pathFrom(root, start) : typed,
@@ -74,7 +74,7 @@ export function nearestConfig(files: Revision, folder: string): string {
   return folder === "." || files.read(path) ? path : nearestConfig(files, posix.dirname(folder));
 }
 
-/** Files as the user typed them, made relative to the root. */
+/** Turns the file arguments of the command line into paths relative to the repository's root. */
 export function namedPaths({ root }: Repo, cwd: string, files: string[]): string[] {
   const paths = files.map((file) => {
     const folder = dirname(resolve(cwd, file));
@@ -83,7 +83,7 @@ export function namedPaths({ root }: Repo, cwd: string, files: string[]): string
   return [...new Set(paths)];
 }
 
-/** Absolute paths: the globs in their order, and the files of each by name. */
+/** The absolute paths of the `sandbox.setup` files, in the order of the globs and sorted by name within each glob. */
 export function sandboxSetupFiles({ root, head }: Repo): string[] {
   const files = head.config.sandbox.setup.flatMap((glob) => {
     const found = globSync(glob, { cwd: resolve(root, head.folder), absolute: true });

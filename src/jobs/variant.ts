@@ -8,13 +8,13 @@ import type { Side } from "./repository.js";
 import { SchemaFiles } from "./schema/schema-files.js";
 import type { Version } from "./versions.js";
 
-/** What base and head share: where a session starts, and what the base allows. */
+/** What the head and the base both run with: the initial database, the JDBC URL's variables and the base's `allow`. */
 export type SessionDefaults = Pick<ScriptSource, "database" | "allow"> & { urlVars?: Record<string, string> };
 
-/** The value for a `database.table.column`. Undefined leaves the variable unset. */
+/** Gives the partition value for a `partitionOf: database.table.column`. Undefined leaves the variable unset. */
 export type PartitionValue = (path: string) => string | undefined;
 
-/** A name that lets a job be read with no cluster. */
+/** A dummy value for a `partitionOf` variable, so that a job can be parsed without asking the cluster. */
 export const standInFor = (path: string): string => path.replaceAll(".", "_");
 
 export function plainVars(vars: Record<string, VariableValue>, partitionValue: PartitionValue): Record<string, string> {
@@ -27,7 +27,7 @@ export function plainVars(vars: Record<string, VariableValue>, partitionValue: P
 
 const schemas = new WeakMap<Side, Map<string, SchemaFiles>>();
 
-/** The job as it can be read with no cluster: a name stands in for each `partitionOf` value. */
+/** Loads a job's files and settings for `readScript`, with a dummy value for each `partitionOf` variable. */
 export function sourceOf({ side, path, settings }: Version, { urlVars, ...defaults }: SessionDefaults): ScriptSource {
   const required = (wanted: string, advice: string): SourceFile => {
     const file = side.files.read(wanted);

@@ -3,15 +3,15 @@ import { isJob, type JobSettings, settingsFor } from "../config/jobs.js";
 import type { Side } from "./repository.js";
 import type { Comparison } from "./selection/comparison.js";
 
-/** A job on one side, with the variables of one case. Nothing of it has been read yet. */
+/** A job in the head or in the base, with the variables of one of its `cases`. No file has been read yet. */
 export type Version = { side: Side; path: string; settings: JobSettings };
 
-/** One case of a job, and the base's version of it. */
+/** One of a job's `cases`, in the head and in the base. A new job or case has no `base`. */
 export type VersionPair = { case?: string; head: Version; base?: Version };
 
 type Vars = JobSettings["vars"];
 
-/** Where the job was in the base. Undefined if it is new, as is a file that moves in from outside `jobs`. */
+/** The job's path in the base. Undefined for a new job, which includes a file renamed from a path that was no job. */
 export function basePathOf(path: string, { base, basePaths }: Comparison): string | undefined {
   if (!basePaths.has(path)) return path;
   const basePath = basePaths.get(path);
@@ -19,7 +19,7 @@ export function basePathOf(path: string, { base, basePaths }: Comparison): strin
 }
 
 export function pairsOf(path: string, head: Side, overrides: Vars, comparison?: Comparison): VersionPair[] {
-  // A job that was renamed out of `jobs` has no settings under its new name.
+  // A job that was renamed to a path outside `jobs` keeps the settings of its old path.
   const former = comparison && !isJob(head, path) ? basePathOf(path, comparison) : undefined;
   const settings = settingsFor(head, former ?? path);
   const base = comparison && baseVersion({ side: head, path, settings }, comparison);
@@ -37,12 +37,12 @@ export function pairsOf(path: string, head: Side, overrides: Vars, comparison?: 
 function baseVersion(head: Version, comparison: Comparison): Version | undefined {
   const path = basePathOf(head.path, comparison);
   if (path === undefined) return undefined;
-  // A file that this change only starts to list has no settings of its own in the base.
+  // A file that this change adds to `jobs` has no settings in the base, so the head's settings serve for both.
   const newlyListed = !isJob(comparison.base, path) && isJob(head.side, head.path);
   return { side: comparison.base, path, settings: newlyListed ? head.settings : settingsFor(comparison.base, path) };
 }
 
-/** The case with the same variables or, for an edited one, the case that stood in its place. */
+/** The base's counterpart of a case: the one with equal variables or, if the case was edited, the one at its index. */
 function baseCase(cases: Vars[], baseCases: Vars[], index: number): Vars | undefined {
   const inPlace = baseCases[index];
   if (isDeepStrictEqual(inPlace, cases[index])) return inPlace;

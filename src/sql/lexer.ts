@@ -3,21 +3,21 @@ type TokenKind = "space" | "comment" | "hint" | "word" | "quoted" | "string" | "
 
 export type Token = { kind: TokenKind; text: string; start: number; end: number };
 
-// Runs are matched in bounded pieces: V8 may keep a stack entry for each character, and overflow on millions.
+// Long runs are matched 9,999 characters at a time, because V8's regular expressions can overflow on millions.
 const SPACE = /[ \t\r\n\f]{1,9999}/y;
 const REST_OF_LINE = /[^\r\n]{1,9999}/y;
 const DECIMAL = /\d+\.\d*(?:e[+-]?\d+)?(?:bd|d)?|\d+e[+-]\d+/iy;
-// A placeholder counts as part of a word, so that `${db}.t` can be shown before `db` has a value.
+// A placeholder counts as part of a word, so that `${db}.t` can be parsed even when `db` has no value.
 const WORD_PART = /[\w\u0080-\uffff]{1,9999}|\$\{[^${}\s;'"`]{1,9999}\}/y;
 const INTEGER = /^\d+(?:e\d+)?(?:bd|[lsyd])?$/i;
 const SYMBOL = /<=>|<=|>=|<>|!=|==|\|\||\\;|[\s\S]/y;
-/** Commands whose arguments are not SQL: in a path, `/*` is a glob. */
+/** Commands whose arguments are paths or plain values, in which `/*` may be a glob rather than a comment. */
 const PLAIN_COMMAND = /^(?:set|add|dfs|!)$/i;
 
-/** Cuts HiveQL into tokens. It accepts any text, and the tokens joined are that text. */
+/** Splits HiveQL into tokens. Any text is accepted, and joining the tokens gives back the same text. */
 export const tokenize = (text: string): Token[] => [...tokensOf(text)];
 
-/** The same tokens one at a time, so that a large job's are never all in memory. */
+/** Like `tokenize`, but yields one token at a time, so that a large job's tokens are never all in memory. */
 export function* tokensOf(text: string): Generator<Token> {
   let previous: Token | undefined;
   let inPlainCommand: boolean | undefined;

@@ -4,7 +4,7 @@ export const MAX_SIZE = 5 * 1024 * 1024;
 const MAX_STATEMENTS = 2000;
 const MAX_NESTING = 200;
 
-/** Ends the reading of a job at once, where other problems are collected. */
+/** A size or nesting limit was exceeded. This stops the reading of a job, while other problems are collected. */
 export class LimitError extends CheckError {
   constructor(reason: string) {
     super("refused", reason);

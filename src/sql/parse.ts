@@ -7,8 +7,8 @@ import { lineFinder } from "./lines.js";
 import { splitStatements } from "./split.js";
 
 /**
- * The structure of one final statement. No allow-list applies, but an unknown form is refused.
- * Send the result's `text`: that is what was parsed.
+ * Parses one statement whose variables are already expanded. Unknown statements are refused, but no allow-list applies.
+ * Send the result's `text` to the engine, since that text, with comments removed, is what was parsed.
  */
 export function parseStatement(text: string, database: string): Statement {
   const [only, second] = splitStatements(text);
@@ -22,7 +22,7 @@ export function parseStatement(text: string, database: string): Statement {
   return analyse(only.text, database, (offset) => only.line - 1 + lineAt(offset)).statement;
 }
 
-/** Parses text that has no comments, and may still have placeholders. */
+/** Parses a statement that has no comments but may have placeholders. `notes` are for the rewriter and allow-lists. */
 export function analyse(
   text: string,
   currentDatabase: string,

@@ -22,10 +22,10 @@ export function partitionClause(columns: Column[], values: string[]): string {
 
 const MAX_TERMS = 20;
 
-/** Hive's pruner takes the NULL partition's value for NULL, and its tasks may take it for that partition's name. */
+/** A partition column as text. NULL becomes NULL_PARTITION, since Hive's pruner and its tasks may see either. */
 const asText = (column: string): string => `coalesce(cast(${column} AS string), '${NULL_PARTITION}')`;
 
-/** Not by `=`, since Hive 4 fails on comparing any expression with that name. */
+/** Tests for the NULL partition with `instr`, because Hive 4 fails when `=` compares an expression with that name. */
 const isNull = (column: string): string => `instr(${asText(column)}, '${NULL_PARTITION}') = 1`;
 
 /** A condition that holds in these partitions and no other. */
@@ -36,13 +36,13 @@ export function inPartitions(columns: Column[], partitions: string[][]): string 
     const joined = names.map(asText).join(", ");
     return `concat_ws('\\u0001', ${joined}) IN (${partitions.map((values) => quoteString(values.join("\x01")))})`;
   }
-  // The optimizer can reason about plain comparisons, and so drop a branch that reads nothing.
+  // For few partitions, plain comparisons are used, so that the optimizer can drop query branches that read nothing.
   const term = (value: string, index: number): string =>
     value === NULL_PARTITION ? isNull(names[index] ?? "") : `${names[index]} = ${quoteString(value)}`;
   return `(${partitions.map((values) => values.map(term).join(" AND ")).join(" OR ")})`;
 }
 
-/** Holds for every row. In strict mode, Hive refuses a query that has no condition on a partition column. */
+/** An always-true condition on a partition column. Hive's strict mode refuses a query that has no such condition. */
 export function inAnyPartition({ partitionColumns: [first] }: TableInfo): string {
   return first ? `coalesce(length(cast(${quoteIdentifier(first.name)} AS string)), 0) >= 0` : "true";
 }

@@ -6,7 +6,7 @@ export function quoteIdentifier(name: string): string {
   return `\`${name.replaceAll("`", "``")}\``;
 }
 
-/** The name that a word, or a token in backticks, stands for. */
+/** The name without its backticks, if it has any. */
 export function unquoteIdentifier(text: string): string {
   return text.startsWith("`") ? text.slice(1, -1).replaceAll("``", "`") : text;
 }
@@ -15,7 +15,7 @@ export function quoteTable(table: TableName): string {
   return table.split(".").map(quoteIdentifier).join(".");
 }
 
-/** A one-line literal. The server expands `${` and strips `--` before it parses, so both are broken up. */
+/** A one-line string literal. `${` and `--` are escaped, since the server expands and strips them before it parses. */
 export function quoteString(value: string): string {
   const escaped = value
     .replace(/[\\']|(?<=\$)\{|(?<=-)-/g, "\\$&")

@@ -5,7 +5,7 @@ import { analyse } from "./parse.js";
 import { quoteIdentifier, quoteString, quoteTable } from "./quote.js";
 import type { Edit } from "./traced.js";
 
-/** The statement with every table and directory redirected, and nothing left that could attach other files. */
+/** The statement with each table and directory redirected, and with clauses such as LOCATION removed. */
 export function rewrite(statement: Statement, redirection: Redirection): string {
   if (statement.form === "resource") return statement.text;
   const text = asView(statement);
@@ -29,7 +29,7 @@ export function rewrite(statement: Statement, redirection: Redirection): string 
   return (result + text.slice(at)).trim();
 }
 
-/** `CACHE TABLE t AS query` as the view that stands for it. */
+/** Rewrites `CACHE TABLE t AS query` as a CREATE VIEW. Any other statement's text is returned unchanged. */
 function asView({ text, database, writes: [name] }: Statement): string {
   if (!name || !/^CACHE\b/i.test(text)) return text;
   return `CREATE VIEW ${quoteTable(name)} AS ${text.slice(analyse(text, database).notes.queryAt)}`;
@@ -45,7 +45,7 @@ function tableEdits({ tables }: Notes, { read, write, like }: Redirection): Edit
   });
 }
 
-/** `db.t.column` becomes `t.column`, unless `db` is an alias or a table, and `t` therefore a struct. */
+/** Shortens `db.t.column` to `t.column`, unless `db` is an alias or a table, in which case `t` is a struct column. */
 function qualifierEdits({ tables, qualifiers, aliases }: Notes): Edit[] {
   const unaliased = new Set(tables.filter(({ aliasAt }) => aliasAt !== undefined).map(({ table }) => table));
   const inScope = new Set([...aliases, ...[...unaliased].map((table) => table.split(".")[1])]);

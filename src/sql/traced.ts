@@ -5,7 +5,7 @@ export type Edit = Range & { text: string };
 /** A range of a text, either kept as it is or replaced by `text`. */
 export type Segment = Range & { text?: string };
 
-/** Text that knows, for each of its characters, which stretch of the author's file it came from. */
+/** Text with a source map: each character records the range of the original file that it came from. */
 export class MappedText {
   private constructor(
     readonly text: string,
@@ -58,7 +58,7 @@ export class MappedText {
     return this.assemble(segments);
   }
 
-  /** The stretches one after another. They may repeat, and come in any order. */
+  /** Builds a new text from segments of this one. The segments may repeat, and may come in any order. */
   assemble(segments: Segment[]): MappedText {
     const length = segments.reduce((sum, { start, end, text }) => sum + (text?.length ?? end - start), 0);
     checkSize(length, "The expanded job");
@@ -93,7 +93,7 @@ export class MappedText {
     return this.starts[Math.min(offset, this.text.length - 1)] ?? 0;
   }
 
-  /** Unknown if either edge lies inside an expansion, where the author's text has no such place. */
+  /** The original file's range for a range of this text. Undefined if an end lies inside a substituted value. */
   sourceSpan(start: number, end: number): Range | undefined {
     const span = { start: this.sourceOffset(start), end: this.ends[end - 1] ?? 0 };
     const cutsExpansion = this.starts[start - 1] === span.start || this.ends[end] === span.end;

@@ -2,13 +2,13 @@ import { CheckError } from "../../errors.js";
 import { quoted } from "../../words.js";
 import { git } from "./git.js";
 
-/** A file or link of the base. `repository` is the folder of the repository or submodule that holds it. */
+/** A git object for a file or symlink of the base. `repository` is the folder of its repository or submodule. */
 export type Blob = { repository: string; id: string; isLink: boolean };
 
 const BATCH = 500;
 const MAX_BYTES_AHEAD = 64 * 1024;
 
-/** Starting git costs more than reading a job, so the small blobs that follow a wanted one are read with it. */
+/** Reads blobs from git. Starting git is slow, so each read also fetches the small blobs that come next in the list. */
 export function blobReader(blobs: Blob[]): (blob: Blob) => Buffer {
   const contents = new Map<string, Buffer>();
   const ask = (repository: string, option: string, ids: string[]) =>

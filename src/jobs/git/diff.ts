@@ -13,12 +13,12 @@ type Difference = { files: FileChange[]; unknownFolders: string[] };
 export const pathsOf = (changes: FileChange[]): string[] =>
   changes.flatMap(({ path, basePath }) => [path ?? [], basePath ?? []].flat());
 
-/** A submodule that differs, and its commit in the base. */
+/** A submodule that changed, and the commit that it had in the base. */
 type Submodule = { path: string; commit?: string };
 
 type Diff = { files: FileChange[]; submodules: Submodule[] };
 
-/** What differs between a commit and the work tree, with uncommitted and untracked files, and those of submodules. */
+/** The files that differ between a commit and the work tree, including untracked files and files in submodules. */
 export function changesSince(root: string, base: Omit<BaseCommit, "name">): Difference {
   const untracked = fieldsOf(git(root, ["ls-files", "-z", "--others", "--exclude-standard"]));
   let tracked = diff(root, base.commit);
@@ -67,13 +67,13 @@ function diff(repository: string, commit: string, env?: NodeJS.ProcessEnv): Diff
   return { files, submodules };
 }
 
-/** Git sees a plain `mv` as a rename only once the new name is in the index, so add it to a copy of the index. */
+/** Git detects a plain `mv` as a rename only if the new name is in the index, so this diffs with a temporary index. */
 function diffWithUntracked(root: string, commit: string): Diff {
   const folder = mkdtempSync(join(tmpdir(), "writegate-index-"));
   const env = { GIT_INDEX_FILE: join(folder, "index") };
   try {
     const index = git(root, ["rev-parse", "--git-path", "index"]).toString().trim();
-    // Git compares the index's time with each file's, to catch edits made in the same instant.
+    // The copy keeps its timestamp, because git compares that with each file's to detect very recent edits.
     cpSync(resolve(root, index), env.GIT_INDEX_FILE, { preserveTimestamps: true });
     askGit(root, ["add", "--intent-to-add", "--ignore-errors", "."], env);
     return diff(root, commit, env);

@@ -4,11 +4,11 @@ import { join } from "node:path";
 import { CheckError } from "../../errors.js";
 import { quoted } from "../../words.js";
 
-/** The commit that the head is compared with, and what to call it. */
+/** The commit that the head is compared with, and its name for messages. */
 export type BaseCommit = {
   name: string;
   commit: string;
-  /** Brings a commit into a submodule's clone, if it can. */
+  /** Tries to fetch a missing commit into a submodule's clone. */
   fetchInto?: (submodule: string, commit: string) => void;
 };
 
@@ -37,13 +37,13 @@ export function git(folder: string, args: string[], env?: NodeJS.ProcessEnv, inp
   throw new CheckError("config", `\`git ${args[0]}\` failed in ${quoted(folder)}: ${cause}`);
 }
 
-/** For questions that git answers by failing. */
+/** Runs git and returns its output, or undefined if git fails, for commands whose failure simply means "no". */
 export function askGit(folder: string, args: string[], env?: NodeJS.ProcessEnv): string | undefined {
   const { status, stdout } = run(folder, args, env);
   return status === 0 ? stdout.toString().replace(/\n$/, "") : undefined;
 }
 
-/** The fields of a `-z` listing, in which git leaves every path unquoted. */
+/** Splits the output of a git command that was run with `-z`, which ends each field with NUL and quotes no path. */
 export const fieldsOf = (listing: Buffer): string[] => listing.toString().split("\0").slice(0, -1);
 
 export function commitOf(folder: string, ref: string): string | undefined {
@@ -53,7 +53,7 @@ export function commitOf(folder: string, ref: string): string | undefined {
 export const isShallow = (folder: string): boolean =>
   askGit(folder, ["rev-parse", "--is-shallow-repository"]) === "true";
 
-/** Where HEAD left `ref`, or left the default branch. */
+/** The merge base of HEAD and `ref`. Without a `ref`, the default branch is used. */
 export function mergeBase(root: string, ref?: string): BaseCommit {
   const name = (ref === undefined ? DEFAULT_BASES : [ref]).find((candidate) => commitOf(root, candidate));
   if (!name) {

@@ -3,19 +3,19 @@ import { CheckError } from "../../errors.js";
 import { countBelow } from "../../sql/lines.js";
 import { quoted } from "../../words.js";
 
-/** Where a path leads, and every file, folder and link that was looked at on the way. A loop leads nowhere. */
+/** A path resolved through symlinks: the `real` path (absent if the links loop), and each path visited on the way. */
 export type Route = { real?: string; visited: string[] };
 
-/** A file as it is seen through a link to a folder. */
+/** A file's `path` through a symlink to a folder, and its `real` path. */
 export type Alias = { path: string; real: string };
 
-/** The kernel's own limit. */
+/** The most symlinks that Linux follows in one path. */
 const MAX_HOPS = 40;
 const MAX_ALIASES = 200_000;
 
 export const pathFrom = (root: string, file: string): string => relative(root, file).split(sep).join("/") || ".";
 
-/** Follows links as the kernel does, but with `targetOf`, so that it serves for a commit as for the disk. */
+/** Resolves the symlinks in a path. `targetOf` reads a link, so this works on a git commit as well as on the disk. */
 export function follow(root: string, path: string, targetOf: (path: string) => string | undefined): Route {
   const visited: string[] = [];
   const ahead = path.split("/").reverse();
@@ -36,14 +36,14 @@ export function follow(root: string, path: string, targetOf: (path: string) => s
   return { real: here, visited };
 }
 
-/** Git lists a link to a folder as one file. This gives the files behind it. `paths` is sorted. */
+/** The files that are reachable through symlinks to folders, which git does not list. `paths` must be sorted. */
 export function aliasesOf(links: string[], paths: string[], route: (path: string) => Route): Alias[] {
   const aliases: Alias[] = [];
   const isLink = new Set(links);
   const expand = (seenAs: string, link: string, passed: string[]): void => {
     const folder = route(link).real;
     const around = [...passed, posix.dirname(link)];
-    // A link to a folder that it is in would go round for ever.
+    // A link to one of its own parent folders is skipped, since expanding it would never end.
     if (folder === undefined || around.some((inner) => `${inner}/`.startsWith(`${folder}/`))) return;
     for (const real of pathsBelow(paths, folder)) {
       const path = seenAs + real.slice(folder.length);
@@ -58,6 +58,6 @@ export function aliasesOf(links: string[], paths: string[], route: (path: string
   return aliases;
 }
 
-/** `0` is the character after `/`, so `a0` comes just after the files of `a/`. */
+/** The paths inside `folder`. `0` follows `/` in ASCII, so all paths in `a/` sort between `a/` and `a0`. */
 export const pathsBelow = (sorted: string[], folder: string): string[] =>
   sorted.slice(countBelow(sorted, `${folder}/`), countBelow(sorted, `${folder}0`));

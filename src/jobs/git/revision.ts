@@ -9,7 +9,7 @@ import { type FileChange, pathsOf } from "./diff.js";
 import { fieldsOf, git, isCheckedOut, LINK_MODE, SUBMODULE_MODE } from "./git.js";
 import { type Alias, aliasesOf, follow, pathsBelow, type Route } from "./links.js";
 
-/** `paths` is sorted, and has the files of submodules. `links` are those of them that may be links. */
+/** `paths` is sorted, and includes the files of submodules. `links` are the paths that are symlinks. */
 type Listing = { paths: string[]; links: string[]; submodules: string[] };
 
 type TreeEntry = { target: string } | { bytes: () => Uint8Array } | undefined;
@@ -41,7 +41,7 @@ export class Revision {
     return this.aliased;
   }
 
-  /** The wanted files, also behind links to folders. One that is wanted under its own name is not given twice. */
+  /** The paths that pass `isWanted`. A path through a folder's symlink is included only if its real path is not. */
   where(isWanted: (path: string) => boolean): string[] {
     const behindLinks = this.aliases().flatMap(({ path, real }) => (isWanted(path) && !isWanted(real) ? path : []));
     const links = new Set(this.listing().links);
@@ -52,7 +52,7 @@ export class Revision {
     ].sort();
   }
 
-  /** The same files, for a config that takes none outside `folder`, so that `where` need not try the others. */
+  /** A view of the same files whose `where` searches only `folder`, which is faster for a config in a subfolder. */
   narrowedTo(folder: string): Revision {
     const narrowed = new Revision(this.root, this.listing.bind(this), this.entry.bind(this), folder);
     narrowed.aliased = this.aliases();
@@ -70,7 +70,7 @@ export class Revision {
     const { real } = this.route(path);
     const entry = real === undefined ? undefined : this.entry(real);
     if (!entry || "target" in entry) return undefined;
-    // Messages quote what they read, so a link must not bring in the runner's own files.
+    // Error messages quote file contents, so a symlink out of the repository could leak the runner's own files.
     if (real?.startsWith("../") && !path.startsWith("../")) {
       const reason = `${quoted(path)} is a link to a file outside the repository. Commit the file itself.`;
       throw new CheckError("config", reason);
@@ -78,7 +78,7 @@ export class Revision {
     return { path, bytes: entry.bytes() };
   };
 
-  /** The base's files. Only the changed ones are read from git. The others are these, which costs no process. */
+  /** The revision as it was before `changes`. Changed files are read from git, and all others from this revision. */
   before(changes: FileChange[]): Revision {
     const blobs = new Map(changes.flatMap(({ basePath, blob }) => (basePath && blob ? [[basePath, blob]] : [])));
     const changed = new Set(pathsOf(changes));
@@ -89,7 +89,7 @@ export class Revision {
       links: [...kept(this.listing().links), ...[...blobs].flatMap(([path, { isLink }]) => (isLink ? path : []))],
       submodules: this.listing().submodules,
     });
-    // Below a link that was a folder, the disk shows files that the base did not have.
+    // A path's parents must be unchanged too: if a folder became a symlink, the disk shows files that the base lacked.
     const isKept = (path: string): boolean => path === "." || (!changed.has(path) && isKept(posix.dirname(path)));
     return new Revision(this.root, list, (path) => {
       const blob = blobs.get(path);
@@ -132,7 +132,7 @@ function listRepository(root: string, prefix: string, listing: Listing): void {
     const isUntracked = line.startsWith("?");
     const path = prefix + line.slice(isUntracked ? 2 : line.indexOf("\t") + 1);
     const mode = isUntracked ? "" : line.slice(2, 8);
-    // A sparse checkout's absent files stay listed, so that a job among them is reported, not passed over.
+    // Files that a sparse checkout omits stay listed, so that a job among them is reported as missing, not skipped.
     if (mode === SUBMODULE_MODE || !(isUntracked || line.startsWith("C"))) modes.set(path, mode);
     else {
       const stats = statsOf(join(root, path));

@@ -10,15 +10,15 @@ import { unresolvedNames } from "../sources/variables.js";
 
 export type SchemaOptions = Pick<ScriptSource, "vars" | "replace" | "runDate" | "database" | "allow">;
 
-/** Finds the table even in a statement that is refused, so that only the jobs which use it are held up. */
+/** Finds the table's name even in a refused statement, so that the refusal affects only jobs that use that table. */
 const SUBJECT = /^(create|alter)\s+(?:\w+\s+){0,3}?(?:table|view)\s+(?:if\s+not\s+exists\s+)?([^\s(]+)/i;
 
 /** A CREATE or ALTER statement of a schema file. */
 export type DdlStatement = { table: TableName; creates: boolean; entry: ReadResult; path: string };
 
 /**
- * `hasOtherGaps` says that a statement which is no part lacks a variable.
- * Throws CheckError if the file cannot be read at all, since nobody can tell which tables it is about.
+ * The CREATE and ALTER statements of a schema file. `lacksOtherVars` is true if any other statement, such as a USE, has
+ * a variable with no value. Throws CheckError if the file cannot be read at all.
  */
 export function readDdl(file: SourceFile, options: SchemaOptions): { parts: DdlStatement[]; lacksOtherVars: boolean } {
   const refuse = ({ code, message }: CheckError): never => {
@@ -52,7 +52,7 @@ function ddlOf(file: SourceFile, options: SchemaOptions): ReturnType<typeof read
   return { parts, lacksOtherVars };
 }
 
-/** What the parts of one table, in their order, come to. A fault in one is the definition's `problem`. */
+/** Combines one table's statements, in order, into its definition. A faulty statement sets its `problem`. */
 export function define(parts: DdlStatement[]): Definition | undefined {
   let definition: Definition | undefined;
   for (const { table, creates, entry, path } of parts) {
@@ -87,7 +87,7 @@ function whyUnusable({ statement, missing }: ReadResult): Problem | undefined {
     return { code: "config", reason: `${statement.table} is renamed. Define it under its new name instead.` };
   }
   if (missing.length === 0) return undefined;
-  // A twin never gets the author's LOCATION, so a variable that is used only there needs no value.
+  // The rewriter drops LOCATION from a twin's DDL, so a variable that is used only there needs no value.
   const same = (table: TableName): TableName => table;
   const needed = !statement || rewrite(statement, { read: same, write: same }).includes("${");
   return needed ? missingProblem([...new Set(missing)]) : undefined;

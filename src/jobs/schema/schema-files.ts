@@ -12,9 +12,9 @@ type DdlByTable = Map<TableName, DdlStatement[]>;
 const MAX_REMEMBERED = 64;
 
 /**
- * The `schema` files of one side. Each job reads them with its own variables, and reading all of them for each of a
- * thousand jobs is too slow. So a file is read again only for a table that is asked for, and only if a value that it
- * uses differs. Files in which a value could decide which tables there are, are read together and at once.
+ * The `schema` files of the head or the base. Each job reads them with its own variables, and parsing all of them for
+ * each of a thousand jobs is too slow. So a file is parsed again only when one of its tables is asked for and a
+ * variable that it uses differs. Files in which a variable could change the table names are parsed up front.
  */
 export class SchemaFiles {
   private readonly order = new Map<string, number>();
@@ -45,7 +45,7 @@ export class SchemaFiles {
     }
   }
 
-  /** Throws CheckError if a file cannot be read at all, since nobody can tell which tables it is about. */
+  /** The schema as a job with these inputs sees it. Throws CheckError if a schema file cannot be read at all. */
   with(inputs: Inputs): Schema {
     const keys = Object.keys(inputs.replace).filter((key) => this.filesHolding(key).length > 0);
     const group = this.groupFor(keys);
@@ -68,7 +68,7 @@ export class SchemaFiles {
     return schema;
   }
 
-  /** The file's parts with no values at all. Undefined if values could change which tables they are about. */
+  /** Parses the file with no variables set. Undefined if variables could change which tables the file defines. */
   private readPlain(file: SourceFile): DdlStatement[] | undefined {
     const noValues = { ...this.defaults, vars: {}, replace: {} };
     const found = attempt(() => (isTemplate(decodeText(file)) ? undefined : readDdl(file, noValues)));
@@ -103,7 +103,7 @@ function byTable(parts: DdlStatement[]): DdlByTable {
   return tables;
 }
 
-/** Gives an earlier answer, or error, if the inputs differ only in variables that `read` has never looked up. */
+/** Memoises `read`, errors included. The cache key holds only the variables that `read` has ever looked up. */
 function remembered(read: (inputs: Inputs) => DdlByTable): (inputs: Inputs) => DdlByTable {
   const used = new Set<string>();
   const answers = new Map<string, DdlByTable | CheckError>();

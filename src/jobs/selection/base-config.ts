@@ -12,27 +12,27 @@ import { CONFIG_NAME, nearestConfig, type Repo, type Side } from "../repository.
 /** How the head's files differ from the base's. */
 export type Changes = BaseCommit & {
   baseFiles: Revision;
-  /** Every path that was added, edited, deleted or renamed, on either side, and every link to one. */
+  /** Every path that was added, edited, deleted or renamed (under both names), and every symlink to such a path. */
   changed: Set<string>;
-  /** The base's path of each changed file of the head; undefined for a new one. */
+  /** Maps each changed file of the head to its path in the base, or to undefined if the file is new. */
   basePaths: Map<string, string | undefined>;
-  /** The files of the base that are gone, and not by a rename. */
+  /** The files of the base that were deleted. Renamed files are not among them. */
   deleted: string[];
-  /** Submodules that changed in ways unknown, since one side's commit is not here. */
+  /** Changed submodules whose files could not be compared, because one of the two commits is not in the clone. */
   unknownFolders: string[];
 };
 
-/** Which config is in force on the base, and what the change does to it. */
+/** The config that applies to the base, and what the change does to that config. */
 export type BaseConfig = {
   base: Side;
-  /** False if the head's config stands in for the base's. */
+  /** False if the base has no usable config, in which case `base` borrows the head's. */
   baseHasConfig: boolean;
   baseConfigPath?: string;
-  /** Unless it is kept or added, the base's whole config stays in force. */
+  /** What the change does to the config file. If it is deleted, emptied or moved, the base's config still applies. */
   configFate: "kept" | "added" | "deleted" | "emptied" | "moved";
-  /** Where the config went, if it moved. */
+  /** The config's new path, if it moved. */
   movedTo?: string;
-  /** What is wrong with the base's config. No job can be judged until that is mended. */
+  /** Set if the base's config is invalid. No job can then be judged, because the limits come from that config. */
   configProblem?: Problem;
 };
 
@@ -64,7 +64,7 @@ export function baseConfigOf(repo: Repo, changes: Changes): BaseConfig {
   }
 }
 
-/** The config that the same command would have found on the base, or else the one that the head's replaces. */
+/** The base's config file: the one that the same command would find there, or else the one that was moved. */
 function findConfig({ configPath, configSearch, hasConfig }: Repo, changes: Changes): SourceFile | undefined {
   const { baseFiles, basePaths } = changes;
   const folder = baseFiles.route(configSearch.folder).real ?? configSearch.folder;
@@ -73,7 +73,7 @@ function findConfig({ configPath, configSearch, hasConfig }: Repo, changes: Chan
   );
   if (same || !hasConfig) return same;
 
-  // Git sees no rename in a small file that was also edited.
+  // Git misses the rename of a small file that was also edited, so a deleted file with the config's name counts too.
   const names = [CONFIG_NAME, posix.basename(configPath)];
   const deleted = changes.deleted.filter((path) => names.includes(posix.basename(path)));
   const above = deleted.findLast((path) => configPath.startsWith(path.slice(0, -posix.basename(path).length)));
@@ -81,7 +81,7 @@ function findConfig({ configPath, configSearch, hasConfig }: Repo, changes: Chan
   return path === undefined ? undefined : baseFiles.read(path);
 }
 
-/** A config that spells out the defaults is edited, not emptied. */
+/** Whether the config sets nothing. A config that writes out the default values does not count as empty. */
 function isEmpty({ bytes }: SourceFile, { config }: Side): boolean {
   return isDeepStrictEqual(config, defaultConfig()) && !/^[^#\n:]*:[ \t]*[^\s#]/m.test(new TextDecoder().decode(bytes));
 }

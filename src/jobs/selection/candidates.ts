@@ -11,7 +11,7 @@ import { formerPath } from "./config-changes.js";
 import { headsOf } from "./heads.js";
 import { unlistedWrites } from "./unlisted.js";
 
-/** A job, or one of its cases, that the report has to account for. */
+/** A job, or one of its cases, that belongs in the report: to be run, with a problem, or skipped with a reason. */
 export type ChangedJob = { path: string; case?: string } & (
   | { pair: VersionPair }
   | { problem: Problem }
@@ -22,8 +22,8 @@ const COSMETIC = "Only its comments, its white space or its name changed.";
 const OFF_THE_LIST = "It changed, but this change takes it off the list of `jobs`.";
 
 /**
- * `unlisted` are the changed files that hold a Hive write, and that nothing accounts for.
- * `rewritten` are new files outside `jobs` that seem to replace a job.
+ * The jobs that the change affects. `unlisted` are changed files that hold a Hive write but belong to no job.
+ * `rewritten` are new files that seem to replace a deleted job, but that no `jobs` entry matches.
  */
 export function changedJobs(
   head: Side,
@@ -41,7 +41,7 @@ export function changedJobs(
   const paths = head.files.where((path) => sideOf(path) !== undefined);
   const listed = paths.flatMap((path) => effectsOn(path, sideOf(path) ?? main));
 
-  // With no config, the base's jobs were the default ones.
+  // If the base had no config, its jobs were the files that the default `jobs` glob matches.
   const base = comparison.configFate === "added" ? { ...comparison.base, config: defaultConfig() } : comparison.base;
   const former = { ...comparison, base };
   const asBefore = { ...base, files: head.files };
@@ -61,7 +61,7 @@ export function changedJobs(
 
   const jobs = listed.flatMap(({ pair, effect }): ChangedJob[] => {
     const job = { path: pair.head.path, case: pair.case };
-    // A job whose files cannot be listed may be the one that runs a write which no other job does.
+    // If a changed write belongs to no known job, any job whose files cannot all be listed might run it, so it is run.
     const isSuspect = () => hasStrayWrite && detectors.get(pair.head.side)?.hasUnknownFiles(pair);
     if (effect === "changed" || isSuspect()) return [{ ...job, pair }];
     return effect === "cosmetic" ? [{ ...job, skip: COSMETIC }] : [];
@@ -72,7 +72,7 @@ export function changedJobs(
       ...jobs,
       ...[...dropped, ...rewritten].map((path) => ({ path, skip: OFF_THE_LIST })),
       ...absentSubmodules(main, comparison),
-      // Nobody can tell whether a wrong config took these.
+      // With an invalid base config, it is unknown whether the unlisted files were jobs, so each is reported.
       ...(problem ? unlisted.map((path) => ({ path, problem })) : []),
     ],
     unlisted,
@@ -80,7 +80,7 @@ export function changedJobs(
   };
 }
 
-/** Git sees no rename in a file that was also rewritten, so these are the new files that look like a deleted job. */
+/** New files that may be a deleted job under a new path. Git misses a rename when most of the content changed too. */
 function likelyRenames(comparison: Comparison, isFree: (path: string) => boolean, unlisted: string[]): string[] {
   const { basePaths, deleted } = comparison;
   const gone = deleted.filter((path) => formerPath(path, comparison));
@@ -90,7 +90,7 @@ function likelyRenames(comparison: Comparison, isFree: (path: string) => boolean
   return [...basePaths].flatMap(([path, basePath]) => (!basePath && isAlike(path) && isFree(path) ? path : []));
 }
 
-/** Jobs and definitions in a submodule that is not checked out cannot even be listed. */
+/** A problem for each changed submodule that may hold jobs or schema files, but is not checked out. */
 function absentSubmodules({ config, folder, files }: Side, { unknownFolders }: Comparison): ChangedJob[] {
   const globs = [...config.jobs.flatMap((job) => job.files), ...config.schema.flatMap(withFilesBelow)];
   const reason =

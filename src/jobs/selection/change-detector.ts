@@ -13,12 +13,12 @@ import { sameDefinitions } from "./definitions.js";
 import { type LazyScript, lazyScriptOf, pairwise } from "./lazy-script.js";
 import { Mentions } from "./mentions.js";
 
-/** `cosmetic`: its file was renamed, or edited in comments and white space alone. */
+/** `cosmetic` means that the job's file was only renamed, or edited only in comments and white space. */
 export type Effect = "changed" | "cosmetic" | "none";
 
-/** Tells what a change does to each job of one config. A job is changed unless it is shown to be the same. */
+/** Decides whether a change affects each job of one config. A job counts as changed unless it is proved the same. */
 export class ChangeDetector {
-  /** The files that jobs open, under the names that they use and under their own. */
+  /** The files that the jobs open, each under the path that the job uses and under its real path. */
   readonly namedFiles = new Set<string>();
   private readonly changedWatches: Set<string>;
   private readonly schemaChanged: boolean;
@@ -45,7 +45,7 @@ export class ChangeDetector {
     let after: LazyScript | undefined;
     const compare = (): Effect => {
       after = lazyScriptOf(head, this.defaults);
-      // Read even when the answer is plain, so that the files which a wrapper names are known to be covered.
+      // Files are found before any early return, so that a wrapper's SQL files are never reported as unlisted.
       const mayNameFiles = findFiles(after.source);
       for (const { path } of after.openedFiles) this.namedFiles.add(path).add(head.side.files.route(path).real ?? path);
       if (!base || this.isForcedByConfig(head, base) || this.runsDifferently(head, base, after)) return "changed";
@@ -53,25 +53,25 @@ export class ChangeDetector {
       return this.comparison.changed.has(head.path) ? "cosmetic" : "none";
     };
     return attempt(compare, () => {
-      // Running the job reports what is wrong with it, unless a file was missing before and nothing else is new.
+      // A job that cannot be read is selected to report the error, unless it only lacks a file, as it did in the base.
       const isAsBefore = !after && base && !this.isForcedByConfig(head, base) && !inputsDiffer(head, base);
       const isTouched = this.touches([head.path, ...head.settings.varsFile]) || this.schemaChanged;
       return isAsBefore && !isTouched ? "none" : "changed";
     });
   }
 
-  /** Whether the job may run files that reading it does not find. */
+  /** Whether the job may run files that could not be found by reading it. */
   hasUnknownFiles({ head }: VersionPair): boolean {
     return attempt(() => lazyScriptOf(head, this.defaults).hasUnknownFiles()) ?? true;
   }
 
-  /** What the config says must run the job, whatever it renders to. */
+  /** Whether the job must run even with the same SQL: a `watch` file changed, or `runsPerPartition` did. */
   private isForcedByConfig({ settings: after }: Version, { settings: before }: Version): boolean {
     const isWatched = after.watch.some((glob) => this.changedWatches.has(glob));
     return isWatched || (after.runsPerPartition ?? 1) !== (before.runsPerPartition ?? 1);
   }
 
-  /** Compares what would be sent to the engine, so that a variable which this job does not use runs nothing. */
+  /** Compares the statements that would be sent, so that editing a variable that the job never uses selects nothing. */
   private runsDifferently(head: Version, base: Version, after: LazyScript): boolean {
     const hasOtherInputs = inputsDiffer(head, base);
     if (hasOtherInputs || this.touches(after.triedPaths)) {
@@ -86,7 +86,7 @@ export class ChangeDetector {
     return !sameDefinitions(after.tables(), schemaOf(base, this.defaults), schemaOf(head, this.defaults));
   }
 
-  /** If no step on the way to any of the files has changed, the base has the same ones. */
+  /** Whether any of the paths changed, or any folder or symlink that leads to one of them. */
   private touches(paths: string[], changed = this.comparison.changed): boolean {
     return paths.some((path) => this.head.files.route(path).visited.some((step) => changed.has(step)));
   }

@@ -7,14 +7,14 @@ import { type BaseConfig, baseConfigOf, type Changes } from "./base-config.js";
 /** The base, and how the head differs from it. */
 export type Comparison = Changes & BaseConfig;
 
-/** A ref is compared at its merge base. A `BaseCommit` is compared as it is. */
+/** Diffs the work tree against the base. A ref name is compared at its merge base, and a `BaseCommit` directly. */
 export function compareWith(repo: Repo, wanted: string | BaseCommit | undefined, named: string[] = []): Comparison {
   const { root, head } = repo;
   if (!repo.inGit) requireRepository(root);
   const base = typeof wanted === "object" ? wanted : mergeBase(root, wanted);
   const { files, unknownFolders } = changesSince(root, base);
   const basePaths = new Map(files.flatMap(({ path, basePath }) => (path ? [[path, basePath] as const] : [])));
-  // Git says nothing of a file that it ignores, which would then be compared with itself.
+  // A named file that git ignores is absent from the diff. It is marked as new, or it would be its own base.
   const listed = new Set(named.length > 0 ? head.files.paths() : []);
   for (const path of named)
     if (!listed.has(path) && !listed.has(head.files.route(path).real ?? path)) basePaths.set(path, undefined);
@@ -34,7 +34,7 @@ export function compareWith(repo: Repo, wanted: string | BaseCommit | undefined,
   return { ...changes, ...baseConfigOf(repo, changes) };
 }
 
-/** Git's own words tell a missing repository from a missing git, or from one that another user owns. */
+/** Throws with git's own message, which says whether the repository is missing, git is missing, or access is denied. */
 function requireRepository(folder: string): void {
   try {
     git(folder, ["rev-parse", "--show-toplevel"]);

@@ -6,7 +6,7 @@ import { basePathOf } from "../versions.js";
 import { codeChanged } from "./change-detector.js";
 import type { Comparison } from "./comparison.js";
 
-/** Whatever could turn a check green, now or after the merge. `head` has the change's own config. */
+/** Sentences on the config edits that could make a failing check pass. `head` must carry the change's own config. */
 export function configChanges(head: Side, comparison: Comparison, rewritten: string[]): string[] {
   const { base, name, configFate, baseConfigPath, movedTo, changed } = comparison;
   const unknown = "so the default policy holds, and this change's edits to it cannot be listed.";
@@ -30,7 +30,7 @@ export function configChanges(head: Side, comparison: Comparison, rewritten: str
 }
 
 /** The file's path in the base, if it was a job there. */
-export function formerPath(path: string, { base, basePaths }: Comparison): string | undefined {
-  const basePath = basePaths.has(path) ? basePaths.get(path) : path;
-  return basePath !== undefined && isJob(base, basePath) ? basePath : undefined;
+export function formerPath(path: string, comparison: Comparison): string | undefined {
+  const basePath = basePathOf(path, comparison);
+  return basePath !== undefined && isJob(comparison.base, basePath) ? basePath : undefined;
 }

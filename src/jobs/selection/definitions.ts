@@ -2,10 +2,10 @@ import type { Definition, Schema } from "../../model/script.js";
 import type { Statement, TableName } from "../../model/statement.js";
 import { fingerprintOfScript } from "../sources/fingerprint.js";
 
-/** What is already known of each table under two schemas, so that jobs over one deep view do not each walk it. */
+/** Caches whether each table is the same in two schemas, so that jobs that share a deep view do not each walk it. */
 const answers = new WeakMap<Schema, WeakMap<Schema, Map<TableName, boolean>>>();
 
-/** Whether both schemas say the same of the tables, and of those behind their views, at any depth. */
+/** Whether both schemas define the `used` tables alike, along with every table that their views read at any depth. */
 export function sameDefinitions(used: TableName[], before: Schema, after: Schema): boolean {
   const byAfter = answers.get(before) ?? new WeakMap<Schema, Map<TableName, boolean>>();
   const isSame = byAfter.get(after) ?? new Map<TableName, boolean>();
@@ -39,7 +39,7 @@ export const tablesOf = (statement: Statement): TableName[] => [
   ...(statement.form === "create-table" && statement.like ? [statement.like] : []),
 ];
 
-/** A refused statement lists no tables, so any name in its text could be one. */
+/** Every name in the text that could be a table. This is for refused statements, whose tables were never parsed. */
 export function namesIn(text: string, databases: string[]): TableName[] {
   const plain = text.replaceAll("`", "").toLowerCase();
   const names = [...new Set(plain.match(/\w+(?:\.\w+)?/g))];

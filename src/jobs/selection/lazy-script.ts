@@ -10,11 +10,11 @@ import { type SessionDefaults, schemaOf, sourceOf } from "../variant.js";
 import type { Version } from "../versions.js";
 import { namesIn, tablesOf } from "./definitions.js";
 
-/** One version of a job, read no further than it is asked, with a record of the files that this took. */
+/** One version of a job. Its SQL is parsed on first use, and every file that it asks for is recorded. */
 export class LazyScript {
-  /** Every path that was tried. One that is not there counts too, since it could hide the one that is. */
+  /** Every path that was looked up, including missing ones: adding a file there would change which file is used. */
   readonly triedPaths: string[];
-  /** The files that the job names, in the order in which they were opened. */
+  /** The files that the job opened besides its own, in order. */
   readonly openedFiles: SourceFile[] = [];
   readonly source: ScriptSource;
   private read?: Script;
@@ -40,12 +40,12 @@ export class LazyScript {
     return this.read;
   }
 
-  /** If not, its statements are only a part of what it runs, and prove nothing by being the same. */
+  /** False if the job has problems. Some statements may then be absent, so comparing statements proves nothing. */
   get isComplete(): boolean {
     return this.script.problems.length === 0;
   }
 
-  /** Whether it may run files that were not found. A value that is missing inside a statement hides none. */
+  /** Whether the job may run files that were not found. A variable that is missing inside a statement hides no file. */
   hasUnknownFiles(): boolean {
     if (!findFiles(this.source) || this.isComplete) return false;
     const { problems, sessions } = this.script;
@@ -61,14 +61,14 @@ export class LazyScript {
     return [...statements.flatMap(tablesOf), ...(this.isComplete ? [] : namesIn(this.text(), databases))];
   }
 
-  /** All the text that could name a file or a variable. */
+  /** The job's files and variable values as one text, to be searched for the names of files, tables and variables. */
   text(): string {
     const { vars, replace } = this.source;
     const texts = this.files().map(({ bytes }) => new TextDecoder().decode(bytes));
     return [...texts, ...Object.values(vars), ...Object.values(replace)].join("\n");
   }
 
-  /** For a job that cannot be read: whether all that goes into it is the same. */
+  /** Whether both versions have the same files, settings and variables. This is used when statements are incomplete. */
   hasInputsOf(other: LazyScript): boolean {
     const [own, theirs] = [this.source, other.source];
     const names = [...Object.keys(own.vars), ...Object.keys(theirs.vars)];
@@ -103,14 +103,14 @@ export function pairwise<Item>(a: Item[], b: Item[], isSame: (a: Item, b: Item) 
 
 const lazyScripts = new WeakMap<Version, LazyScript>();
 
-/** Shared by selection and by the variant, so that a job is parsed once. */
+/** Cached for each version, so that selection and `variantOf` share one parse of the job. */
 export function lazyScriptOf(version: Version, defaults: SessionDefaults): LazyScript {
   const script = lazyScripts.get(version) ?? new LazyScript(version, defaults);
   lazyScripts.set(version, script);
   return script;
 }
 
-/** Throws CheckError if a file that the job needs is missing or cannot be read. */
+/** The job ready for a trial. Throws CheckError if a file that the job needs is missing or cannot be read. */
 export function variantOf(version: Version, defaults: SessionDefaults): Variant {
   return {
     ...sourceOf(version, defaults),

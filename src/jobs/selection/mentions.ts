@@ -1,12 +1,12 @@
 import { posix } from "node:path";
 import { isProse } from "./unlisted.js";
 
-/** A file's name, or a folder's that is followed by a variable, a wildcard or a quote. */
+/** Matches a file name, or a `folder/` that no literal name follows, as in `sql/$name` and `sql/*.hql`. */
 const NAME = /[\w.\u0080-\uffff-]{1,255}(?:\/(?![\w.\u0080-\uffff-]+(?![\w.\u0080-\uffff*$?{[-])))?/g;
 
 /**
- * For a job that cannot be read, nobody can list the files that it opens. Those that it names are the best evidence
- * left, with those that they name in turn.
+ * Guesses the dependencies of a job that cannot be parsed. The job is taken to depend on every file whose name appears
+ * in its text, and on the files whose names appear in those files in turn.
  */
 export class Mentions {
   private readonly byName = new Map<string, string[]>();

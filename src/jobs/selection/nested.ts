@@ -12,8 +12,8 @@ import { configChanges } from "./config-changes.js";
 type Nested = { jobs: ChangedJob[]; configChanges: string[] };
 
 /**
- * The changed jobs of the configs in subfolders, which this check cannot measure: each config has its own cluster and
- * limits. Naming a config says that the others have checks of their own.
+ * The changed jobs that belong to configs in subfolders. They are reported but not measured, since each config has its
+ * own cluster and limits. With `--config`, the other configs are assumed to have checks of their own.
  */
 export function nestedJobs(repo: Repo, comparison: Comparison, defaults: SessionDefaults): Nested {
   const { head, configSearch, configPath } = repo;

@@ -26,7 +26,7 @@ export type Selection = { jobs: SelectedJob[]; configChanges: string[]; warnings
 type Request = {
   repo: Repo;
   comparison?: Comparison;
-  /** Jobs to run whether or not they changed. Without it, the changed ones run. */
+  /** Jobs to run whether or not they changed. If this is absent, the changed jobs run. */
   paths?: string[];
   vars: Record<string, string>;
   defaults: SessionDefaults;
@@ -69,7 +69,7 @@ function candidatesOf({ repo, comparison, paths, vars, defaults }: Request) {
   }
   const own = changedJobs(repo.head, comparison, vars, defaults);
   const nested = nestedJobs(repo, comparison, defaults);
-  // A job that both configs take is measured here, unless the one here is only the default or is this change's own.
+  // A job that both this config and a nested one list is measured here, but only if this config exists on the base.
   const measured = new Set(own.jobs.flatMap((job) => ("pair" in job && comparison.baseHasConfig ? job.path : [])));
   const theirs = nested.jobs.filter(({ path }) => !measured.has(path));
   const taken = new Set(theirs.map(({ path }) => path));
@@ -91,7 +91,7 @@ function tooMany(maxJobs: number): Problem {
 
 function policyFor(side: Side, path: string, { comparison, today }: Request, pair?: VersionPair): Policy {
   const owner = comparison?.base ?? side;
-  // A new case of an old job is no new job.
+  // Only a new file may bring its own limits. A new case of an existing job keeps the limits from the base.
   const basePath = comparison ? basePathOf(path, comparison) : path;
   const brought = basePath === undefined ? ownLimits(side, path) : {};
   return {

@@ -8,7 +8,7 @@ import { holdsHiveWrite } from "../sources/holds-write.js";
 
 export const isProse = (path: string): boolean => /\.(?:md|markdown|rst|adoc)$/i.test(path);
 
-/** Those of the files that write to Hive and that the config says nothing about. */
+/** The files among `paths` that hold a Hive write, and that no glob in the config matches. */
 export function unlistedWrites(side: Side, paths: string[]): string[] {
   const { jobs, schema, sandbox, varsFile } = side.config;
   const ofJobs = jobs.flatMap((job) => [job.files, job.exclude, job.varsFile]);
@@ -24,7 +24,7 @@ export function writesToHive({ files }: Side, path: string): boolean {
   return file !== undefined && !file.bytes.includes(0) && holdsHiveWrite(file);
 }
 
-/** A mistyped glob would leave jobs unchecked, or without their settings or their tables. */
+/** Warnings for globs that match no file, since a mistyped glob silently leaves jobs or schema files out. */
 export function unmatchedGlobs({ config: { jobs, schema }, folder, files }: Side): string[] {
   const single = (key: string, globs: string[]) =>
     [...new Set(globs)].map((glob) => ({ name: `${quoted(key)} glob ${quoted(glob)}`, globs: withFilesBelow(glob) }));

@@ -9,14 +9,14 @@ import { isTemplate, JINJA_BLOCK } from "./template/detect.js";
 
 const POSITION = /^(?:lines?|span|origin)$|Line$/;
 
-/** Whether only comments and white space differ. In doubt they are not the same, and so the job runs. */
+/** Whether two files differ only in comments and white space. False if either cannot be read, so that the job runs. */
 export function sameCode(a: SourceFile, b: SourceFile): boolean {
   if (Buffer.compare(a.bytes, b.bytes) === 0) return true;
   if (Math.max(a.bytes.length, b.bytes.length) > MAX_SIZE) return false;
   return attempt(() => fingerprint(a) === fingerprint(b)) ?? false;
 }
 
-/** Equal for scripts or statements that differ only in where things are written. Any other field counts. */
+/** A string that is equal for two scripts, or lists of statements, that differ only in layout and line numbers. */
 export function fingerprintOfScript(script: Script | Pick<Statement, "text">[]): string {
   return JSON.stringify(script, (key, value) => {
     if (POSITION.test(key)) return undefined;

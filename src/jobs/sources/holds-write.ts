@@ -10,13 +10,13 @@ const HIVE_WRITE = [
   /\bmerge\s+into\s[^;]{1,300}?\busing[\s(]/i,
 ];
 
-/** A quick look, for a warning: the file may be in any language and any encoding. */
+/** Whether a file seems to hold a Hive write. This is a rough text search, since the file may be in any language. */
 export function holdsHiveWrite({ path, bytes }: SourceFile): boolean {
   const text = new TextDecoder().decode(bytes.subarray(0, MAX_SIZE));
   const search = (): boolean => {
     const code = recognise(path, () => text)?.searchableText?.(text) ?? text.replace(/^[ \t]*(?:#|--|\/\/).*/gm, "");
     return HIVE_WRITE.some((pattern) => pattern.test(code));
   };
-  // A file that cannot be searched may hold a write.
+  // If the search fails, a write is assumed, so that the user is still warned about the file.
   return attempt(search) ?? true;
 }

@@ -3,21 +3,20 @@ import type { Statement, TableName } from "../../model/statement.js";
 
 type StatementKind = "set" | "use" | "insert" | "create" | "drop" | "alter" | "select" | "other";
 
-/** A statement without its text, which can hold a secret. */
+/** A summary of a statement for reports. It omits the statement's text, which can hold a secret. */
 export type Outline = Pick<Statement, "line" | "origin" | "reads" | "writes"> & {
   kind: StatementKind;
   directories?: string[];
-  /** A check does not run it. */
+  /** Set if a trial skips the statement. */
   leftOut?: true;
 };
 
-const KINDS: Record<Statement["form"], StatementKind> = {
+/** Any form that is not listed is of the kind `other`. */
+const KINDS: Partial<Record<Statement["form"], StatementKind>> = {
   set: "set",
   use: "use",
   insert: "insert",
   change: "insert",
-  compact: "other",
-  housekeeping: "other",
   "create-table": "create",
   "create-view": "create",
   "create-database": "create",
@@ -27,11 +26,6 @@ const KINDS: Record<Statement["form"], StatementKind> = {
   "alter-table": "alter",
   rename: "alter",
   select: "select",
-  truncate: "other",
-  analyze: "other",
-  resource: "other",
-  inspect: "other",
-  msck: "other",
 };
 
 const NEVER_RUN = new Set<Statement["form"]>(["select", "inspect", "msck", "create-database", "housekeeping"]);
@@ -40,7 +34,7 @@ const NEVER_RUN = new Set<Statement["form"]>(["select", "inspect", "msck", "crea
 export const isAlwaysLeftOut = (statement: Statement): boolean =>
   statement.form === "alter-table" ? statement.partition !== undefined : NEVER_RUN.has(statement.form);
 
-/** The job's own statements, in order. Those that the config supplies are not among them. */
+/** Summarises the job's own statements, without those that come from the config's `settings` and `varsFile`. */
 export function outlineOf({ sessions }: Script): Outline[] {
   const written = new Set<TableName>();
   const own = sessions.flat().filter(({ line }) => line > 0);
@@ -52,7 +46,7 @@ export function outlineOf({ sessions }: Script): Outline[] {
     const directories = targets.flatMap((target) => ("directory" in target ? target.directory : []));
     return {
       line,
-      kind: KINDS[form],
+      kind: KINDS[form] ?? "other",
       reads,
       writes,
       ...(directories.length > 0 && { directories }),

@@ -6,7 +6,7 @@ import { isTemplate, JINJA_BLOCK } from "./template/detect.js";
 /** `source FILE` and `!command` are refused in a check, but in production they can run another file. */
 const RUNS_A_FILE = /(?:^|;)[ \t]*(?:source\s|!)/im;
 
-/** A quote that Jinja consumes would open a string for the SQL lexer, which could then take code for a comment. */
+/** An unpaired quote on a Jinja line would mislead the SQL lexer into taking code for a comment or a string. */
 const hasOddQuoteInTag = (line: string): boolean => JINJA_BLOCK.test(line) && line.split(/['"`]/).length % 2 === 0;
 
 export const plainSql: JobSource = {

@@ -6,7 +6,7 @@ import { MappedText } from "../../sql/traced.js";
 import { isTemplate } from "./template/detect.js";
 import { renderJinja } from "./template/jinja.js";
 
-/** A file as its scheduler would hand it on: home-made placeholders replaced, and Jinja rendered. */
+/** A file's text after `replace` and Jinja were applied. `missing` lists the template's variables that had no value. */
 export type RenderedFile = { path: string; code: MappedText; lineAt: (offset: number) => number; missing: string[] };
 
 export function renderFile(file: SourceFile, inputs: Pick<ScriptSource, "vars" | "replace" | "runDate">): RenderedFile {
@@ -17,7 +17,7 @@ export function renderFile(file: SourceFile, inputs: Pick<ScriptSource, "vars" |
   return { path: file.path, lineAt: lineFinder(text), ...rendered };
 }
 
-/** One pass, the longest first, so that `:day` does not take the start of `:day_before`. */
+/** Applies the config's `replace` in one pass, longest key first, so that `:day` cannot match inside `:day_before`. */
 function replacePlain(code: MappedText, replacements: Record<string, string>): MappedText {
   const keys = Object.keys(replacements).filter((key) => key !== "");
   if (keys.length === 0) return code;

@@ -58,7 +58,7 @@ export class ScriptBuilder {
     return reader;
   }
 
-  /** Such a file serves many jobs, so a variable that it cannot work out matters only to a job that uses it. */
+  /** An init file serves many jobs, so a `SET hivevar:` in it that lacks a value is reported only where it is used. */
   private readInitFile(reader: StatementReader, document: RenderedFile): void {
     for (const entry of reader.read(document.code, { ...document, namedOn: 0 })) {
       const { statement } = entry;

@@ -10,16 +10,16 @@ import { MappedText } from "../../sql/traced.js";
 import type { RenderedFile } from "./rendered-file.js";
 import { lastUses, SessionVariables, shortName, unresolvedNames } from "./variables.js";
 
-/** What became of one statement. With `missing` names, `statement` is only good for showing. */
+/** The outcome of reading one statement. If variables are `missing`, `statement` may be shown but must not be run. */
 export type ReadResult = { text: string; statement?: Statement; problem?: Problem; missing: string[] };
 
-/** Where SQL is written. `namedOn` is the job's line that brings in another file, or 0 if the config does. */
+/** The file that SQL comes from. `namedOn` is the job's line that includes that file, or 0 for a `varsFile`. */
 export type SqlOrigin = Pick<RenderedFile, "path" | "lineAt"> & { namedOn?: number };
 
-/** DolphinScheduler's and DataWorks' dates. They stand in strings, where Hive would take them as they are. */
+/** Date macros of DolphinScheduler and DataWorks, such as `$[yyyyMMdd]`. Inside a string, Hive would not notice one. */
 const BRACKET_DATE = /\$\[(?:yyyy|add_months|HH)[^\]\n]{0,40}\]/;
 
-/** Follows one Hive session through its statements: its variables, and its current database. */
+/** Reads the statements of one Hive session, and tracks its variables and its current database. */
 export class StatementReader {
   readonly variables: SessionVariables;
   private size = 0;
@@ -37,7 +37,7 @@ export class StatementReader {
     for (const piece of splitMapped(code)) {
       const isUsedLater = (key: string): boolean => {
         uses ??= lastUses(code.text);
-        // An init file's variables are for the jobs that it starts.
+        // A variable that a `varsFile` sets counts as used, since it is meant for the job that follows.
         return place.namedOn === 0 || (uses.get(shortName(key)) ?? 0) >= piece.end;
       };
       const entry = this.readOne(piece.code, place, isUsedLater);
@@ -46,7 +46,7 @@ export class StatementReader {
     }
   }
 
-  /** A statement that stands for a setting in the config, or for an option on a wrapper's command line. */
+  /** Reads a SET or USE that was generated from a setting in the config, or from a client's option in a wrapper. */
   readImplied(text: string, line: number): ReadResult | undefined {
     return this.readOne(MappedText.ofFile(text), { path: "", lineAt: () => line }, () => true);
   }
@@ -77,14 +77,14 @@ export class StatementReader {
     } catch (error) {
       if (!(error instanceof CheckError) || error instanceof LimitError) throw error;
       const offset = error instanceof Refusal ? error.offset : 0;
-      // The fault may be no more than the gap that a missing value leaves.
+      // A syntax error is not reported while variables are missing, since the unexpanded placeholder may be its cause.
       const followsFromMissing = entry.missing.length > 0 && error instanceof Refusal && error.syntax;
       if (!followsFromMissing) entry.problem = problemAt(error, place, ownLine(offset));
     }
     return entry;
   }
 
-  /** Nothing is returned if nothing is left of the statement. */
+  /** Expands the statement's variables. Undefined if the result is empty, or is only a comment. */
   private expand(written: MappedText): MappedText | undefined {
     const expanded = this.variables.expand(written);
     this.size += expanded.text.length;

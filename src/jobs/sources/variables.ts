@@ -14,7 +14,7 @@ export class SessionVariables {
 
   constructor(private readonly given: Record<string, string>) {}
 
-  /** Takes a key as SET does: `hivevar:name`, or a setting. */
+  /** `key` is written as in a SET statement: `hivevar:name`, or the name of a setting. */
   set(key: string, value: string): void {
     this.assigned.set(/^hive(?:var|conf):/.test(key) ? key : `hiveconf:${key}`, value);
     this.expanded.clear();
@@ -26,7 +26,7 @@ export class SessionVariables {
     if (given !== undefined) this.set(key, given);
   }
 
-  /** Placeholders without a value stay as they are. */
+  /** Substitutes `${name}` until nothing changes, as Hive does. A placeholder with no value stays in the text. */
   expand(code: MappedText): MappedText {
     let current = code;
     for (let round = 0; round < MAX_ROUNDS; round++) {
@@ -41,7 +41,7 @@ export class SessionVariables {
     const known = this.expanded.get(name);
     if (known !== undefined) return known;
     const value = this.valueOf(name);
-    // `SET hivevar:dt=${dt}` passes on a value that nobody gave.
+    // After `SET hivevar:dt=${dt}` with no `dt` given, the variable is missing, and is not a circular reference.
     if (value === undefined || value === `\${${name}}`) return undefined;
     if (callers.includes(name)) {
       throw new CheckError("variable", `The variable ${shortName(name)} refers to itself. Give it a value under vars.`);
@@ -66,12 +66,12 @@ export class SessionVariables {
   }
 }
 
-/** The placeholders that are left in expanded text, as `--var` would take them. */
+/** The names of the placeholders that remain in expanded text, in the form that `--var` takes. */
 export function unresolvedNames(text: string): string[] {
   return Array.from(text.matchAll(PLACEHOLDER), (match) => shortName(match[1] as string));
 }
 
-/** Where each variable is last used, by its name without a prefix. */
+/** The offset of the last use of each variable in the text, keyed by the name without `hivevar:` or `hiveconf:`. */
 export function lastUses(text: string): Map<string, number> {
   return new Map(Array.from(text.matchAll(PLACEHOLDER), (match) => [shortName(match[1] as string), match.index]));
 }

@@ -18,7 +18,7 @@ export function namePattern(names: string[], flags: keyof typeof patterns = ""):
   return pattern;
 }
 
-/** Text between two stars is taken where it is first found. A lookahead is never tried again, so nothing backtracks. */
+/** Turns each name into a regular expression. Text between two stars goes into a lookahead, which never backtracks. */
 function choicesOf(names: string[]): string[] {
   let groups = 0;
   return names.map((name) =>
@@ -28,7 +28,7 @@ function choicesOf(names: string[]): string[] {
   );
 }
 
-/** A built-in list, written as names with white space between them. */
+/** A pattern that matches any name in a list that is separated by white space. */
 export function nameList(names: string): RegExp {
   return namePattern(names.trim().split(/\s+/));
 }

@@ -37,14 +37,14 @@ function whyRefused({ kind, name }: Use, allow: Allowances): string | undefined 
   switch (kind) {
     case "call":
       if (name.includes(".")) return customFunction();
-      // A `*` that was meant for a team's own functions must not let these in.
+      // A function that runs code must be allowed by its exact name. A wildcard in `allow.functions` is not enough.
       if (!RUNS_CODE.test(name.trim()) || allow.functions.some((entry) => entry.toLowerCase() === name))
         return undefined;
       return `${name}() can run any code or read files on the cluster. If that is safe, add its name to allow.functions on the base branch.`;
     case "function":
       return customFunction();
     case "resource":
-      // `..` would lead out of an allowed folder.
+      // A path with `..` is refused, because it could lead out of an allowed folder.
       return unless(namePattern(allow.resources).test(name) && !/\.\.|%2e/i.test(name), "jar or file", "resources");
     case "transform":
       if (allow.transform) return undefined;

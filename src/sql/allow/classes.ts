@@ -33,7 +33,7 @@ export function isAllowedClass(name: string, allow: Allowances): boolean {
   return STORAGE_CLASSES.test(name) || namePattern(allow.serdes).test(name);
 }
 
-/** For the word after STORED AS or USING. */
+/** Whether the format that is named after STORED AS or USING is allowed. */
 export function isAllowedFileFormat(name: string, allow: Allowances): boolean {
   return FILE_FORMATS.test(name) || namePattern(allow.serdes, "i").test(name);
 }

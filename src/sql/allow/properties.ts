@@ -14,35 +14,27 @@ const FORMAT_OPTIONS = `
   parquet.block.size parquet.page.size parquet.dictionary.page.size parquet.enable.dictionary
   parquet.column.index.access parquet.writer.version parquet.bloom.filter.* ${SPARK_OPTIONS} ${HUDI_PROPERTIES}`;
 
-const SERDE_PROPERTIES = new RegExp(nameList(FORMAT_OPTIONS), "i");
-const TABLE_PROPERTIES = new RegExp(
-  nameList(`${FORMAT_OPTIONS} comment bucketing_version transactional transactional_properties immutable
-    ${ICEBERG_PROPERTIES} ${DELTA_PROPERTIES}`),
-  "i",
-);
+const anyCase = (names: string): RegExp => new RegExp(nameList(names), "i");
 
-/** Harmless in an author's DDL, often pasted from SHOW CREATE TABLE, but no part of a table's layout. */
-const BOOKKEEPING = new RegExp(
-  nameList(`
-    external external.table.purge translated_to_external auto.purge discover.partitions no_auto_compaction
-    transient_lastDdlTime last_modified_by last_modified_time numFiles numRows numPartitions rawDataSize totalSize
-    numFilesErasureCoded column_stats_accurate author creator owner created_at created_by create_time description
-    compactorthreshold.hive.compactor.delta.*.threshold`),
-  "i",
-);
+const SERDE_PROPERTIES = anyCase(FORMAT_OPTIONS);
+const TABLE_PROPERTIES = anyCase(`${FORMAT_OPTIONS} ${ICEBERG_PROPERTIES} ${DELTA_PROPERTIES}
+  comment bucketing_version transactional transactional_properties immutable`);
+
+/** Metadata properties that do not affect a table's files. They are often pasted in from SHOW CREATE TABLE. */
+const BOOKKEEPING = anyCase(`
+  external external.table.purge translated_to_external auto.purge discover.partitions no_auto_compaction
+  transient_lastDdlTime last_modified_by last_modified_time numFiles numRows numPartitions rawDataSize totalSize
+  numFilesErasureCoded column_stats_accurate author creator owner created_at created_by create_time description
+  compactorthreshold.hive.compactor.delta.*.threshold`);
 
 const isAdded = (key: string, allow: Allowances): boolean =>
   namePattern(allow.properties).test(key) && !LOCATION_KEY.test(key);
 
-/** Whether a twin may carry this table property. None on the list names a path or a class. */
-export function isAllowedProperty(key: string, allow: Allowances): boolean {
-  return TABLE_PROPERTIES.test(key) || isAdded(key, allow);
-}
+/** Whether a twin may carry this table property. No built-in allowed property can name a path or a class. */
+export const isAllowedProperty = (key: string, allow: Allowances): boolean =>
+  TABLE_PROPERTIES.test(key) || isAdded(key, allow);
 
-export function isAllowedSerdeProperty(key: string, allow: Allowances): boolean {
-  return SERDE_PROPERTIES.test(key) || isAdded(key, allow);
-}
+export const isAllowedSerdeProperty = (key: string, allow: Allowances): boolean =>
+  SERDE_PROPERTIES.test(key) || isAdded(key, allow);
 
-export function isBookkeepingProperty(key: string): boolean {
-  return BOOKKEEPING.test(key);
-}
+export const isBookkeepingProperty = (key: string): boolean => BOOKKEEPING.test(key);

@@ -2,10 +2,10 @@ import type { Allowances } from "../../model/statement.js";
 import { nameList, namePattern } from "./allowances.js";
 import { FORMAT_SETTINGS, LOCATION_KEY } from "./table-formats.js";
 
-/** Variables, and names without a dot, which jobs set only to read them back with `${hiveconf:name}`. */
+/** Keys that only define a variable: `hivevar:name`, or a name with no dot, for use as `${hiveconf:name}`. */
 const VARIABLE = /^(?:hivevar:.+|\w+)$/;
 
-/** Families of switches and sizes. They take only a plain value, so that no member can name a class or a path. */
+/** Allowed tuning settings. Their values must match PLAIN_VALUE, so that none can name a class or a path. */
 const TUNING = nameList(`
   hive.merge.* hive.optimize.* hive.auto.* hive.cbo.* hive.vectorized.* hive.stats.* hive.groupby.* hive.map.*
   hive.mapjoin.* hive.smbjoin.* hive.skewjoin.* hive.join.* hive.limit.* hive.ppd.* hive.strict.* hive.cli.*
@@ -49,7 +49,7 @@ const TUNING = nameList(`
   spark.sql.hive.convertInsertingPartitionedTable spark.sql.debug.maxToStringFields spark.sql.optimizer.*.enabled
   ${FORMAT_SETTINGS}`);
 const PLAIN_VALUE = /^(?:[\w+-]*|-?\d*\.\d+[fd]?|'\w*'|"\w*")$/;
-/** Members of those families for which even a bare word is a path, a class or an option of the JVM. */
+/** Keys that TUNING's wildcards match but that stay refused: even a plain value could be a path or a class. */
 const CODE_OR_PATH_KEY = /(?:dirs?|directory|path|loc|file|class|classes|publisher|aggregator|opts|env)$/i;
 
 const LABELS = nameList(`
@@ -85,7 +85,7 @@ const RESTRICTED: [keys: RegExp, accepts: (value: string) => boolean][] = [
   ],
 ];
 
-/** Why a setting is refused, or nothing if it is allowed. */
+/** The reason why `SET key=value` is refused, or undefined if it is allowed. */
 export function whySettingIsRefused(written: string, value: string, allow: Allowances): string | undefined {
   const key = written.replace(/^hiveconf:/, "");
   if (/^(?:system|env|metaconf):/i.test(key)) {
@@ -95,14 +95,14 @@ export function whySettingIsRefused(written: string, value: string, allow: Allow
   if (/\n\s*(?:set|use|insert|with|from|create|drop|alter)\s/i.test(value.slice(0, 500))) {
     return `The value of ${key} runs on into another statement. End it with a semicolon.`;
   }
-  // Spark hands a key on to Hudi and Hadoop without these prefixes.
+  // Spark strips `spark.` or `spark.hadoop.` when it passes a key to Hudi or Hadoop, so the bare key is checked.
   const bare = key.replace(/^spark\.(?:hadoop\.)?/i, "");
   if (!VARIABLE.test(key) && (LOCATION_KEY.test(bare) || /^hoodie\..*sync\./i.test(bare)))
     return `SET ${key} can point a scratch table at production. Set it on the table, or waive the job.`;
   if (VARIABLE.test(key) || LABELS.test(key) || namePattern(allow.settings).test(key)) return undefined;
   const accepts = RESTRICTED.find(([keys]) => keys.test(key))?.[1];
   const isKnown = accepts !== undefined || (TUNING.test(key) && !CODE_OR_PATH_KEY.test(key));
-  // A value that still has a placeholder is reported as a missing variable.
+  // A value that still has a placeholder passes here, because it is reported as a missing variable instead.
   if (isKnown && (value.includes("${") || (accepts ? accepts(value) : PLAIN_VALUE.test(value)))) return undefined;
   const what = isKnown ? `${key}=${value.slice(0, 80)}` : key;
   return `SET ${what} is not on the allow-list. If it is safe, add the key to allow.settings on the base branch.`;

@@ -1,6 +1,6 @@
-// Properties of Spark's table formats that shape files, and name no path, class, catalogue entry or other table.
+// Allowed properties of Iceberg, Delta and Hudi. They affect file layout, and name no path, class or other table.
 
-/** These would send a twin's writes to production's files or catalogue entry, so no config can allow them. */
+/** Keys that could redirect a twin's writes to production's files or catalogue. No config can allow them. */
 export const LOCATION_KEY =
   /^(?:path|(?:metadata_)?location|write\.[\w.-]*path|hoodie\.base\.path|hoodie\.[\w.]*(?:sync\.(?:database|table)|(?:database|table)\.name))$/i;
 

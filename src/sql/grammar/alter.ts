@@ -32,9 +32,7 @@ function readAddPartitions(cursor: Cursor, table: TableName): Form {
 
 function readDropPartitions(cursor: Cursor, table: TableName): Form {
   cursor.take("IF", "EXISTS");
-  const partitions: PartitionTerm[][] = [];
-  do partitions.push(readPartition(cursor) ?? cursor.unexpected("PARTITION"));
-  while (cursor.take(","));
+  const partitions = cursor.separated(() => readPartition(cursor) ?? cursor.unexpected("PARTITION"));
   cursor.take("PURGE");
   return { form: "drop-partition", table, partitions };
 }

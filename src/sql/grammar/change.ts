@@ -1,5 +1,3 @@
-// UPDATE, DELETE and MERGE.
-
 import type { Form, PartitionTerm, TableName } from "../../model/statement.js";
 import { isCode, type Token, tokenize } from "../lexer.js";
 import { unquoteIdentifier } from "../quote.js";
@@ -37,7 +35,7 @@ function isOtherwiseNamed(name: TableName, { notes }: Cursor): boolean {
   return notes.aliases.has(name) || notes.tables.some(({ table, aliasAt }) => aliasAt && table.endsWith(`.${name}`));
 }
 
-/** The `column = constant` parts of the condition, if that is a plain list of ANDs. */
+/** The comparisons of a column with a constant in the WHERE or ON clause. Empty unless only AND joins its terms. */
 function scopeOf(tokens: Token[], verb: string, target: string): PartitionTerm[] {
   let depth = 0;
   const outer = tokens.filter(({ text }) => (text === "(" ? depth++ : text === ")" ? --depth : depth) === 0);

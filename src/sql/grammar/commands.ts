@@ -14,7 +14,7 @@ export function readSet(cursor: Cursor): Form {
   return equals < 0 ? { form: "inspect" } : { form: "set", key, value: argument.slice(equals + 1).trim() };
 }
 
-/** Of one key, named as Spark takes it. A bare RESET would also undo the queue. */
+/** Reads `RESET spark.key` as a SET to the empty value. A bare RESET is refused, as it would also unset the queue. */
 export function readReset(cursor: Cursor): Form {
   cursor.sparkOnly("RESET");
   const key = cursor.text.slice(cursor.end).trim().replaceAll("`", "");

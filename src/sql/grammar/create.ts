@@ -72,7 +72,7 @@ function readView(cursor: Cursor, temporary: boolean, orReplace: boolean): Form 
   return { form: "create-view", table, temporary, ifNotExists, orReplace };
 }
 
-/** A cache is shared by all sessions, so none is made. A cached query is read as a temporary view. */
+/** Spark's cache is shared by all sessions, so nothing is cached. `CACHE TABLE t AS query` becomes a temporary view. */
 export function readCache(cursor: Cursor): Form {
   cursor.sparkOnly("CACHE");
   cursor.take("LAZY");
@@ -101,7 +101,7 @@ function readFunction(cursor: Cursor): Form {
   return { form: "resource" };
 }
 
-/** Returns the LOCATION, if there is one. */
+/** Reads the clauses that follow a table's columns, in any order. Returns the LOCATION, if there is one. */
 function readTableClauses(cursor: Cursor): string | undefined {
   let location: string | undefined;
   for (;;) {

@@ -3,19 +3,19 @@ import { isCode, type Token, tokensOf } from "../lexer.js";
 import { unquoteIdentifier, unquoteString } from "../quote.js";
 import { emptyNotes, type Notes } from "./notes.js";
 
-/** A statement that is refused, and the offset in its text at which that showed. */
+/** The error for a refused statement, with the offset of the cause in the statement's text. */
 export class Refusal extends CheckError {
   constructor(
     reason: string,
     readonly offset: number,
-    /** The text was not understood, as opposed to understood and forbidden. */
+    /** True for a syntax error, and false for a statement that was understood but is forbidden. */
     readonly syntax = false,
   ) {
     super("refused", reason);
   }
 }
 
-/** Walks the tokens of one statement. Keywords are given in upper case. */
+/** Steps through the tokens of one statement. A `key` is a token's text, in upper case if the token is a word. */
 export class Cursor {
   readonly notes: Notes = emptyNotes();
   private readonly tokens: Token[] = [];
@@ -93,7 +93,7 @@ export class Cursor {
     return unquoteIdentifier(token.text).toLowerCase();
   }
 
-  /** Hive joins literals that stand side by side. */
+  /** Reads a string literal. Adjacent literals are concatenated, as in Hive. */
   string(): string {
     if (this.peek()?.kind !== "string") this.unexpected("a quoted string");
     let value = "";
@@ -101,16 +101,22 @@ export class Cursor {
     return value;
   }
 
+  /** Reads `item, item, ...`, or items with another separator. */
+  separated<Item>(item: () => Item, separator = ","): Item[] {
+    const items = [item()];
+    while (this.take(separator)) items.push(item());
+    return items;
+  }
+
   /** Reads `(item, item, ...)`. */
   list<Item>(item: () => Item): Item[] {
     this.expect("(");
-    const items = [item()];
-    while (this.take(",")) items.push(item());
+    const items = this.separated(item);
     this.expect(")");
     return items;
   }
 
-  /** Notes what Hive would not understand. */
+  /** Records that the statement uses syntax that Spark accepts and Hive does not. */
   sparkOnly(what: string): void {
     this.notes.sparkSyntax ??= what;
   }
@@ -131,8 +137,8 @@ export class Cursor {
   }
 }
 
-// The server strips comments, without regard to backticks or hints, before it parses. Text that it could read
-// differently from this lexer is refused, or it might run something other than what was checked.
+// HiveServer2 strips comments before it parses, and ignores backticks and hints as it does so. Tokens that it could
+// read differently from this lexer are refused, or the server might run something other than what was checked.
 function refuseAmbiguous({ kind, text, start }: Token): void {
   if (kind === "unclosed")
     throw new Refusal(`The ${text[0] === "/" ? "/*" : text[0]} is never closed. Close it.`, start);
@@ -146,7 +152,7 @@ function refuseAmbiguous({ kind, text, start }: Token): void {
   }
 }
 
-/** A no-break space, a curly quote or a full-width semicolon, as pasted from a document or typed with an IME. */
+/** Refuses a word with a character that only looks like ASCII, such as a no-break space or a curly quote. */
 function refuseLookAlike({ kind, text, start }: Token): void {
   if (kind !== "word") return;
   const code = /[^\p{ASCII}\p{L}\p{M}\p{N}]/u.exec(text)?.[0].codePointAt(0);
@@ -156,7 +162,7 @@ function refuseLookAlike({ kind, text, start }: Token): void {
   throw new Refusal(reason, start);
 }
 
-/** In Spark's r'...', a backslash escapes nothing, so the string would end earlier than it does here. */
+/** Refuses `\'` in Spark's raw strings (r'...'). Spark ends the string at that quote, while this lexer reads on. */
 function refuseRawQuote(tokens: Token[]): void {
   for (const [index, { kind, text, start }] of tokens.entries()) {
     const before = tokens[index - 1];

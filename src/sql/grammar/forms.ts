@@ -39,7 +39,7 @@ const READERS = new Map<string, (cursor: Cursor) => Form>([
 ]);
 
 const ELSEWHERE = "Move it to another job, or waive this one.";
-/** Only the wording: whatever has no reader is refused. */
+/** Specific messages for common refused statements. Any other statement that is not in READERS is refused too. */
 const REASONS = new Map([
   ["DFS", `dfs is refused: it acts on production's files directly. ${ELSEWHERE}`],
   ["!", `A ! command is refused: it runs in the client or its shell. ${ELSEWHERE}`],
@@ -49,9 +49,9 @@ const REASONS = new Map([
   ["SOURCE", "source is refused: it reads a file on the client. Name that file in varsFile, or as a job."],
 ]);
 
-/** Reads a whole statement. `database` is the current one after it. */
+/** Parses a whole statement. The returned `database` is the current database after the statement. */
 export function readStatement(cursor: Cursor): { form: Form; database: string } {
-  // What EXPLAIN explains is read as a statement of its own.
+  // The statement after EXPLAIN is checked for missing semicolons by the nested call in `readExplain`.
   const writes = cursor.at("EXPLAIN") ? [] : laterWrites(cursor);
   const isUse = cursor.take("USE");
   const database = isUse ? readDatabaseName(cursor) : cursor.database;
@@ -109,10 +109,7 @@ function readAnalyze(cursor: Cursor): Form {
   const table = readTable(cursor, "write");
   readPartition(cursor);
   cursor.expect("COMPUTE", "STATISTICS");
-  if (cursor.take("FOR", "COLUMNS") && cursor.atName()) {
-    do cursor.name();
-    while (cursor.take(","));
-  }
+  if (cursor.take("FOR", "COLUMNS") && cursor.atName()) cursor.separated(() => cursor.name());
   cursor.take("NOSCAN");
   return { form: "analyze", table };
 }

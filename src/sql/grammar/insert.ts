@@ -5,7 +5,7 @@ import { takeRowFormat, takeStoredAs, takeUsing } from "./storage.js";
 
 const BODY_STARTS = ["SELECT", "VALUES", "WITH", "FROM", "MAP", "REDUCE", "("];
 
-/** Reads from INSERT up to its query. The line is filled in by whoever knows where the statement stands. */
+/** Reads an INSERT clause up to its query. `line` is a dummy here, and `analyse` fills in the real one. */
 export function readInsertTarget(cursor: Cursor): InsertTarget {
   cursor.notes.inserts.push(cursor.start);
   cursor.expect("INSERT");

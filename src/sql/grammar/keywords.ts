@@ -11,7 +11,7 @@ export function startsQuery(cursor: Cursor): boolean {
   return QUERY_STARTS.has(cursor.key());
 }
 
-/** Whether the FROM clause ends here. Some of these words are not reserved, and may be aliases or columns. */
+/** Whether a FROM clause ends at this token. Unreserved words may also be aliases, so the next token decides. */
 export function endsFromClause(cursor: Cursor, ahead = 0): boolean {
   const key = cursor.key(ahead);
   const next = cursor.key(ahead + 1);
@@ -30,7 +30,7 @@ export function atAlias(cursor: Cursor, ahead = 0): boolean {
   return cursor.atName(ahead) && !startsJoin && !endsFromClause(cursor, ahead);
 }
 
-/** Signs such as those of `@name@`, `:name` and a shell's escapes. HiveQL has a colon only after the name of a struct's field. */
+/** Whether this token starts another tool's placeholder, such as `@name@` or `:name`. `field:type` is valid HiveQL. */
 export function atForeignPlaceholder(cursor: Cursor): boolean {
   return cursor.at(":") ? !cursor.atName(-1) : /^[@$#?{}\\]$/.test(cursor.key());
 }

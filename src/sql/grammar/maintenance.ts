@@ -1,4 +1,4 @@
-// What Spark's table formats add: OPTIMIZE, VACUUM and CALL.
+// Parses the maintenance statements of Iceberg, Delta and Hudi on Spark: OPTIMIZE, VACUUM and CALL.
 
 import type { Form } from "../../model/statement.js";
 import { nameList } from "../allow/allowances.js";
@@ -9,7 +9,7 @@ import { scanQuery } from "./query.js";
 const COMPACTIONS = nameList("rewrite_data_files rewrite_position_delete_files run_compaction run_clustering");
 const INSPECTIONS = nameList("show_fsview_latest show_commits");
 const CLEANUPS = nameList("expire_snapshots remove_orphan_files rewrite_manifests run_clean archive_commits");
-/** None of these names a path. */
+/** The allowed arguments of a procedure. None of them can name a path. */
 const ARGUMENTS = nameList(`table options strategy sort_order where op order order_strategy predicate limit
   selected_partitions show_involved_partition`);
 
@@ -32,8 +32,7 @@ export function readHousekeeping(cursor: Cursor): Form {
 
 export function readCall(cursor: Cursor): Form {
   cursor.sparkOnly("CALL");
-  const names = [cursor.name()];
-  while (cursor.take(".")) names.push(cursor.name());
+  const names = cursor.separated(() => cursor.name(), ".");
   const procedure = names.at(-1) ?? "";
   if (CLEANUPS.test(procedure)) return readHousekeeping(cursor);
   if (!COMPACTIONS.test(procedure) && !INSPECTIONS.test(procedure))
@@ -43,7 +42,7 @@ export function readCall(cursor: Cursor): Form {
   let position = 0;
   let condition: string | undefined;
   cursor.list(() => {
-    // Iceberg's procedures take the table first. Hudi's have no fixed place for it.
+    // Iceberg's `rewrite_*` procedures may take the table as an unnamed first argument. Hudi's must name it.
     const isUnnamed = position++ === 0 && procedure.startsWith("rewrite") && !cursor.atName();
     const name = isUnnamed ? "table" : readArgumentName(cursor);
     if (name === "table")
@@ -52,7 +51,7 @@ export function readCall(cursor: Cursor): Form {
     else {
       const value = readValue(cursor);
       if (name === "where" || name === "predicate") condition = value;
-      // Paths of partitions are no condition that could be tested.
+      // Hudi selects partitions by path, which is not a SQL condition, so no partition is assumed to be compacted.
       else if (name === "selected_partitions") condition = "false";
     }
   });
@@ -82,7 +81,7 @@ function readTableArgument(cursor: Cursor, catalogue: string | undefined, writes
   cursor.notes.tables.push({ start, end: cursor.end, table: name, role, isString: true });
 }
 
-/** Iceberg takes `map('key', 'value')`. Hudi takes 'key=value,...', and there any of its settings may stand. */
+/** Reads `options`: Iceberg's `map('key', 'value')`, or Hudi's 'key=value,...', whose keys must pass the allow-list. */
 function readOptions(cursor: Cursor): Record<string, string> {
   const offset = cursor.start;
   if (cursor.take("MAP")) {
@@ -95,7 +94,7 @@ function readOptions(cursor: Cursor): Record<string, string> {
   return Object.fromEntries(pairs);
 }
 
-/** A string may be read as an expression, so its calls pass the allow-list. */
+/** Reads an argument's value. The engine may run a string as SQL, so its function calls face the allow-list. */
 function readValue(cursor: Cursor): string | undefined {
   const offset = cursor.start;
   if (cursor.peek()?.kind === "number" || ["TRUE", "FALSE"].includes(cursor.key())) return void cursor.next();

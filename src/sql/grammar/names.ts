@@ -23,13 +23,12 @@ export function readTableName(
   role: TableReference["role"] = "read",
 ): Range & { table: TableName; bare?: string } {
   const start = cursor.start;
-  let written = cursor.name();
-  while (cursor.take(".")) written += `.${cursor.name()}`;
+  const written = cursor.separated(() => cursor.name(), ".").join(".");
   if (written.length > LONGEST_NAME)
     throw new Refusal("A table's name is over the limit of 1,000 characters. Shorten it.", start);
   if (written.replace(PLACEHOLDER, "").includes("/"))
     throw new Refusal("A table named by its path cannot be given a twin. Name it as database.table.", start);
-  // One pair of backticks may hold both parts. A dot inside a placeholder parts nothing.
+  // Splits at dots, including those inside one pair of backticks (`db.t`), but not those inside a `${...}`.
   const parts = (written.match(/(?:\$\{[^${}]*\}|[^.])+|(?<=^|\.)(?=\.|$)/g) ?? []).map((part) => plain(part, start));
   // A fourth part names one of Iceberg's metadata tables, which can only be read.
   if (parts.length > (role === "read" ? 4 : 3))
@@ -40,7 +39,7 @@ export function readTableName(
   return { start, end: cursor.end, bare, table };
 }
 
-/** Reads a table's name and notes where it stands. */
+/** Reads a table's name, and records its position and role for the rewriter. */
 export function readTable(cursor: Cursor, role: TableReference["role"]): TableName {
   const { start, end, table } = readTableName(cursor, role);
   cursor.notes.tables.push({ start, end, table, role });
@@ -69,7 +68,7 @@ function readLiteral(cursor: Cursor): string {
   return cursor.text.slice(start, cursor.end);
 }
 
-// A table's name becomes a directory, so it must not be able to spell a path.
+// Accepts only letters, digits and `_`, because a table's name becomes a directory and must not hold `/` or `..`.
 function plain(name: string, offset: number): string {
   if (name.length <= LONGEST_NAME && PLAIN_NAME.test(name.replace(PLACEHOLDER, "_"))) return name;
   const reason = `"${name.slice(0, 200)}" cannot name a table or a database. Use letters, digits and underscores.`;

@@ -3,11 +3,11 @@ import type { Range } from "../traced.js";
 
 export type TableReference = Range & {
   table: TableName;
-  /** `layout` is for a table whose rows are not touched, such as the model of a LIKE. */
+  /** `layout` means that only the table's definition is used, as for `other` in `CREATE TABLE t LIKE other`. */
   role: "read" | "write" | "layout";
-  /** Where an alias would go, if a table that is read has none. */
+  /** For a table that is read with no alias, the offset at which the rewriter can insert one. */
   aliasAt?: number;
-  /** It is written as a string, as a procedure takes it. */
+  /** True if the name is written as a string literal, as in the arguments of a CALL. */
   isString?: boolean;
 };
 
@@ -15,45 +15,39 @@ export type Property = Range & { key: string };
 
 export type WriteStart = { verb: string; offset: number };
 
-/** Something that an allow-list has to permit. */
+/** A function, file, class, format or property that a statement uses, and that an allow-list has to permit. */
 export type Use = {
   kind: "call" | "function" | "resource" | "transform" | "class" | "format" | "property" | "serde-property";
   name: string;
   offset: number;
 };
 
-/** What the grammar notes on its way through a statement, for the rewriter and the allow-lists. */
+/** The positions and names that the parser records in a statement, for the rewriter and the allow-lists. */
 export type Notes = {
   tables: TableReference[];
   aliases: Set<string>;
   /** The `db.t` of each `db.t.column`. */
   qualifiers: (Range & { table: TableName })[];
-  /** The `t` of each `t.column` in a statement that changes rows of `t`, and gives it no alias. */
+  /** The `t` of each `t.column` in an UPDATE, DELETE or MERGE whose target `t` has no alias. */
   targetQualifiers: Range[];
   external?: Range;
-  /** Where the query of a CTAS starts. */
+  /** The offset of the query in a `CREATE ... AS query`. */
   queryAt?: number;
-  /** The first thing in it that only Spark understands. */
+  /** A description of the first construct in the statement that Spark accepts and Hive does not. */
   sparkSyntax?: string;
-  /** TEMPORARY, OR REPLACE, the IF NOT EXISTS of a CREATE, and each LOCATION. */
+  /** The parts that the rewriter deletes: TEMPORARY, OR REPLACE, the IF NOT EXISTS of a CREATE, and each LOCATION. */
   removable: Range[];
   directories: (Range & { path: string })[];
   /** The TBLPROPERTIES clause of a CREATE, or the empty place where it would go. */
   properties?: Range & { entries: Property[] };
   /** Where each INSERT starts. */
   inserts: number[];
-  /** A write in the value of a SET. Unless the variable is used later, a semicolon is missing before it. */
+  /** A write inside the value of a SET. If that variable is never used, the SET is taken to lack its semicolon. */
   writeInValue?: WriteStart;
   uses: Use[];
 };
 
-export const emptyNotes = (): Notes => ({
-  tables: [],
-  aliases: new Set(),
-  qualifiers: [],
-  targetQualifiers: [],
-  removable: [],
-  directories: [],
-  inserts: [],
-  uses: [],
-});
+export function emptyNotes(): Notes {
+  const positions = { qualifiers: [], targetQualifiers: [], removable: [], directories: [], inserts: [] };
+  return { tables: [], aliases: new Set(), uses: [], ...positions };
+}

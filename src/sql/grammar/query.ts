@@ -8,13 +8,13 @@ import type { TableReference } from "./notes.js";
 import { runOn } from "./run-on.js";
 import { readSerde, readUse } from "./storage.js";
 
-/** The CTEs that a name may mean. Inside its own body, a CTE's name is `hidden`. */
+/** The CTE names that are in scope. Inside a CTE's own body its name is `hidden`, and so means a real table. */
 type Scope = { names: Set<string>; hidden?: string; outer?: Scope };
 type Level = { depth: number; scope?: Scope; inFrom?: boolean; fromIsArgument?: boolean };
 
 const TAKES_FROM = new Set(["EXTRACT", "TRIM", "SUBSTRING", "SUBSTR", "OVERLAY"]);
 const SET_OPERATORS = new Set(["UNION", "INTERSECT", "EXCEPT", "MINUS"]);
-/** Reserved words that would mean a table, or another statement, in a place where none is understood. */
+/** Tokens that are refused where the scanner does not expect them, since they could bring in an unnoticed table. */
 const MISPLACED = new Set("INSERT INTO TABLE JOIN UNIQUEJOIN CREATE DROP ALTER REFERENCES ) ]".split(" "));
 
 /** Scans the rest of the statement as a query, and returns the targets of its INSERT clauses. */
@@ -24,13 +24,13 @@ export function scanQuery(cursor: Cursor, inserts: "with inserts" | "no inserts"
   return scanner.finish();
 }
 
-/** Scans the rest of an UPDATE, a DELETE or a MERGE. After USING, a MERGE has its source. */
+/** Scans the rest of an UPDATE, DELETE or MERGE. `hasSource` is true for a MERGE, whose source table comes next. */
 export function scanChange(cursor: Cursor, hasSource: boolean): void {
   const scanner = new Scanner(cursor, false);
   const level: Level = { depth: 0 };
   if (hasSource) scanner.readSource(level);
   while (!cursor.done) {
-    // Commas then part assignments, and not tables.
+    // After WHEN, a comma separates assignments and no longer introduces a table.
     if (cursor.take("WHEN")) level.inFrom = false;
     else if (!(hasSource && cursor.take("THEN", "INSERT"))) scanner.step(level);
   }
@@ -44,11 +44,11 @@ export function scanBrackets(cursor: Cursor): void {
   scanner.finish();
 }
 
-/** Finds every table and call. Expressions are not parsed: Hive judges them. */
+/** Finds every table and function call in a query. Expressions are not parsed, since the engine validates them. */
 class Scanner {
   private readonly targets: InsertTarget[] = [];
   private readonly sources: { reference: TableReference; bare?: string; scope?: Scope }[] = [];
-  /** The first word after the CTEs. Only FROM starts a multi-insert. */
+  /** The statement's first keyword after any CTEs. Only a statement that starts with FROM may have several INSERTs. */
   private lead?: string;
   private hasSetOperator = false;
 
@@ -105,7 +105,7 @@ class Scanner {
     else cursor.next();
   }
 
-  /** Refuses an INSERT that is a statement of its own, and no clause of this one. */
+  /** Detects a missing semicolon: an INSERT or a FROM that starts a new statement instead of continuing this one. */
   private followClauses(key: string): void {
     const { cursor, lead } = this;
     if (key !== "WITH") this.lead ??= key;
@@ -132,7 +132,7 @@ class Scanner {
     level.inFrom = true;
     if (cursor.at("LATERAL")) return;
     if (cursor.at("TABLE", "(", "VALUES")) cursor.next();
-    // Spark's generator of numbers.
+    // Spark's `range(n)` generates rows, and is not a table.
     if (cursor.at("RANGE", "(")) cursor.next();
     if (cursor.at("(")) {
       this.scanBrackets(level, cursor.key(-1) !== "RANGE");
@@ -165,7 +165,7 @@ class Scanner {
     }
     this.scanBrackets(level);
     if (!cursor.at("AS")) this.takeAlias();
-    // These commas part columns, unless the name after one has a database or an alias.
+    // Reads the column aliases. A comma starts a new table instead if the next name has a database or an alias.
     if (!cursor.take("AS") && !atAlias(cursor)) return;
     do cursor.name();
     while (cursor.atName(1) && cursor.key(2) !== "." && !atAlias(cursor, 2) && cursor.take(","));
@@ -187,7 +187,7 @@ class Scanner {
     level.scope = scope;
   }
 
-  /** The parts of TRANSFORM, MAP and REDUCE that name code. */
+  /** Reads a clause of TRANSFORM, MAP or REDUCE that names a script or a class, and records it for the allow-lists. */
   private takeScriptClause(): boolean {
     const { cursor } = this;
     if (cursor.take("USING")) readUse(cursor, "transform");

@@ -1,16 +1,16 @@
-// A missing semicolon can hide a write inside a statement that is left out, or whose end is not parsed.
+// Detects run-on statements. A missing semicolon could hide a write inside a statement that a trial skips.
 import { type Cursor, Refusal } from "./cursor.js";
 import type { WriteStart } from "./notes.js";
 
 const CREATE_OPTIONS = new Set(
   "OR REPLACE GLOBAL TEMPORARY TEMP EXTERNAL TRANSACTIONAL MANAGED MATERIALIZED".split(" "),
 );
-/** After one of these, Spark takes the `delete` of `delete FROM t` for a column. */
+/** After one of these tokens, the `delete` in `delete FROM t` is a column's name, which Spark allows. */
 const BEFORE_COLUMN = new Set("SELECT DISTINCT AS , . = + - /".split(" "));
-/** Statements whose arguments hold no expression, so that no word in them is a column. */
+/** Statements that hold no expressions, so a word such as `delete` in one of them is never a column's name. */
 const COMMANDS = new Set("SET RESET ADD SHOW DESCRIBE DESC VACUUM UNCACHE CLEAR REFRESH".split(" "));
 
-/** Every statement that writes and that starts after the cursor's own token. */
+/** The places after the current token at which a writing statement seems to start. */
 export function laterWrites(cursor: Cursor): WriteStart[] {
   const found: WriteStart[] = [];
   for (let ahead = 1, token = cursor.peek(1); token; token = cursor.peek(++ahead)) {
@@ -53,7 +53,7 @@ function startsWrite(cursor: Cursor, at: number): boolean {
   }
 }
 
-/** `name [[AS] alias] SET`, where the name has up to three parts. */
+/** Whether the tokens after an UPDATE are `name [[AS] alias] SET`, where the name has up to three parts. */
 function setsColumn(cursor: Cursor, start: number): boolean {
   let at = start;
   while (at < start + 4 && cursor.key(at + 1) === ".") at += 2;
@@ -74,12 +74,12 @@ function startsLine(cursor: Cursor, at: number): boolean {
 }
 
 const LEADS_TO_WRITE = /^(?:WITH|FROM|EXPLAIN)\b/i;
-/** Tells a statement from a label such as `daily insert into orders`. */
+/** Keywords that a real statement has and a label, such as the job name `daily insert into orders`, does not. */
 const STATEMENT_BODY = /\b(?:SELECT|VALUES|FROM|SET|USING|INPATH)\b/i;
 
 /**
- * A SET's value may be a write, for a later `${name}` to run. After any other value, a write is a run-on.
- * Where only that later use can tell the two apart, the write is noted.
+ * Checks a SET whose value contains a write. The value may be a whole statement that a later `${name}` runs, or the SET
+ * may lack its semicolon. Clear cases are decided here. Others go to `writeInValue` for the caller to decide.
  */
 export function checkSetValue(cursor: Cursor, value: string, [first, second]: WriteStart[]): void {
   if (!first) return;

@@ -10,7 +10,7 @@ const DELIMITERS = [
   ["NULL", "DEFINED", "AS"],
 ];
 
-/** Reads a quoted string that an allow-list has to permit. */
+/** Reads a quoted string, and records it as a name that an allow-list has to permit. */
 export function readUse(cursor: Cursor, kind: Use["kind"]): string {
   const offset = cursor.start;
   const name = cursor.string();
@@ -31,8 +31,7 @@ export function readProperties(cursor: Cursor, kind: "property" | "serde-propert
 
 function readBareKey(cursor: Cursor, kind: Use["kind"]): string {
   const offset = cursor.start;
-  do cursor.name();
-  while (cursor.take("."));
+  cursor.separated(() => cursor.name(), ".");
   const name = cursor.text.slice(offset, cursor.end).replace(/[`\s]/g, "");
   cursor.notes.uses.push({ kind, name, offset });
   return name;

@@ -15,7 +15,7 @@ export function assign(node: Assignment, { variables, charge }: Shell, words: Wo
   for (const { text } of items) charge(text.length + STEP);
   const place = words.placeOf(node);
   if (index) words.word(index);
-  // Items that are set by their index or key are not kept apart.
+  // Assignments by index or key (`a[1]=x`, `a=([k]=x)`) are not tracked item by item, so the array becomes unknown.
   const isKeyed = index || (value.type === "ArrayValue" && value.elements.some(({ text }) => /^\[.*\]=/s.test(text)));
   const texts = items.map(({ text }) => text);
   if (isKeyed) variables.markUnknown(name, place, texts);
@@ -23,7 +23,7 @@ export function assign(node: Assignment, { variables, charge }: Shell, words: Wo
   else words.assign(name, MappedText.join(items), place);
 }
 
-/** `export`, `local` and their kin. */
+/** Reads `export`, `local`, `readonly`, `declare` or `typeset`. */
 export function declare(node: Command, shell: Shell, words: Words): void {
   const { variables, collector } = shell;
   const [verb, place] = [node.name?.value, words.placeOf(node)];
@@ -39,7 +39,8 @@ export function declare(node: Command, shell: Shell, words: Words): void {
     if (arg.type === "Assignment") {
       enter(arg.name);
       assign(arg, shell, words);
-      // These make the value a number, another variable, or text in one case.
+      // The flags -n (reference), -l and -u (letter case) and -i (arithmetic) change the value in ways not modelled
+      // here.
       const texts = variables.textsOf(arg.name);
       if (/[nlu]/.test(flags) || (flags.includes("i") && !/^\d+$/.test(texts.join())))
         variables.markUnknown(arg.name, place, [...texts, ...texts.flatMap((other) => variables.textsOf(other))]);

@@ -1,4 +1,4 @@
-// The shell's own commands that change variables, arguments or the order in which commands run, and those that print.
+// Models of the shell builtins that change variables, arguments or control flow, or that print.
 
 import { MappedText } from "../../../sql/traced.js";
 import { unknownNames } from "../placeholders.js";
@@ -9,7 +9,7 @@ import type { Shell } from "./shell.js";
 import { type Piece, plainText, textsIn } from "./streams.js";
 import { textAt } from "./variables.js";
 
-/** `status` is that of the command before. */
+/** One use of a builtin. `texts` are the `args` as strings, and `status` is the previous command's exit status. */
 type Invocation = { shell: Shell; args: MappedText[]; texts: string[]; place: MappedText; status: Status };
 type Builtin = (invocation: Invocation) => Status;
 
@@ -18,7 +18,7 @@ const LOG_FILE = /(?<![a-z])log(?:s|file)?(?![a-z])|\.(?:out|err)$|^\/dev\/(?:nu
 
 const operandsOf = (texts: string[]): string[] => texts.filter((text) => !text.startsWith("-"));
 
-/** A builtin that never fails. */
+/** Makes a builtin that always exits with success. */
 const always =
   (run: (invocation: Invocation) => void): Builtin =>
   (invocation) => {
@@ -26,7 +26,7 @@ const always =
     return SUCCESS;
   };
 
-/** Arithmetic is not worked out, so what it assigns to is asked for. */
+/** Arithmetic is not evaluated, so each variable that the expression assigns to becomes unknown. */
 export function forgetAssigned(expression: string, { variables }: Shell, place: MappedText): void {
   for (const [, before, after] of expression.matchAll(ARITHMETIC_TARGET))
     variables.markUnknown(before ?? after ?? "", place);
@@ -80,7 +80,7 @@ const read: Builtin = ({ shell: { streams, variables }, texts, place }) => {
 
 const shift: Builtin = ({ shell: { variables }, texts: [count = "1"], place }) => {
   const all = variables.textsOf("@");
-  // Asked for more than there are, `shift` fails and moves nothing.
+  // In bash, `shift` fails and changes nothing if the count exceeds the number of arguments.
   if (Number(count) > all.length && !all.at(-1)?.startsWith("${?@")) return { ok: false, certain: true };
   const isKnown = /^\d+$/.test(count);
   variables.values.set("@", isKnown ? variables.argumentsAfter(Number(count)) : variables.unknownArguments(place, all));

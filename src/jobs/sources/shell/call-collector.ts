@@ -1,4 +1,5 @@
-// Every call of a client and every write in a wrapper ends up here: as a call to measure, or as a problem with its line.
+// Collects a wrapper's calls of hive, beeline and spark-sql. Any SQL write that might run in some other way is reported
+// as a problem with its line, so that no write goes unchecked in silence.
 import type { Problem } from "../../../errors.js";
 import { checkStatementCount } from "../../../sql/limits.js";
 import type { MappedText } from "../../../sql/traced.js";
@@ -21,22 +22,22 @@ type ShellFunction = { code: MappedText; wasCalled: boolean };
 export class CallCollector {
   readonly calls: Call[] = [];
   readonly problems: Problem[] = [];
-  /** Values that decide which calls are made. */
+  /** Variables with no value that decide which calls are made. The user has to supply them. */
   readonly missing = new Set<string>();
   /** SQL files that are handed to an unknown program. They cannot be measured, but the job depends on them. */
   readonly unreadFiles = new Set<string>();
   readonly functions = new Map<string, ShellFunction>();
-  /** Whether a library has been sourced, whose functions can see every variable and call every function. */
+  /** True once the wrapper has run `source FILE`. That unread code can use every variable and call every function. */
   hasLibrary = false;
   private readonly callKeys = new Set<string>();
-  /** Where the keywords of the SQL that was sent stand in the wrapper. */
+  /** The offsets in the wrapper of the write keywords (INSERT, MERGE...) in SQL that reached a client. */
   private readonly sentKeywords = new Set<number>();
-  /** Writes that unknown code could pick up, each with how. They are a problem unless a call sends them too. */
+  /** Writes that an unknown program could read, and how. Each is a problem unless a client is also seen to run it. */
   private readonly exposed = new Map<MappedText, { how: string; variable?: string }>();
   private readonly inspected = new WeakSet<MappedText[]>();
-  /** Names in branches that a known test ruled out. */
+  /** Names that occur in code that never runs. A function or variable named there is not reported for being unused. */
   private readonly ruledOut = new Set<string>();
-  /** Unknown values that are run as commands. */
+  /** Variables with no value that are used as a command's name, as in `$step args`. */
   private readonly unknownCommands = new Set<string>();
 
   constructor(
@@ -54,7 +55,7 @@ export class CallCollector {
     this.problems.push({ code: "refused", reason: `Line ${line}: ${reason}`, line });
   }
 
-  /** A repeat is the same call in a later round of a loop, or after a failure. It is measured once. */
+  /** Records a call. If `mayBeRepeat` (a later loop round, or a retry), a call equal to an earlier one is dropped. */
   addCall(call: Call, mayBeRepeat: boolean): void {
     const inputs = call.inputs.map((input) => ("sql" in input ? input.sql.text : input));
     const key = JSON.stringify({ ...call, inputs, line: 0, arms: [] });
@@ -65,7 +66,7 @@ export class CallCollector {
       if ("sql" in input) for (const offset of keywordOffsets(input.sql)) this.sentKeywords.add(offset);
   }
 
-  /** Checks what a program that is not understood is given. `inputs` are the texts of its stdin and its files. */
+  /** Refuses a program that is not modelled if it is given SQL or a client. `inputs` are its stdin and its files. */
   checkUnknownProgram(words: MappedText[], inputs: string[], place: MappedText): void {
     const kind = kindOf(words);
     if (kind === "inert" || kind === "other-database") return;
@@ -98,7 +99,7 @@ export class CallCollector {
     if (isSqlFile(text)) this.unreadFiles.add(text);
   }
 
-  /** Notes the writes in variables that a program can see: exported ones, or all once a library is sourced. */
+  /** Records the writes held in variables that a program can read: the exported ones, or all after a `source`. */
   exposeVariables(how: string): void {
     const { values, exported } = this.variables;
     this.charge(values.size);
@@ -119,7 +120,7 @@ export class CallCollector {
     for (const name of namesIn(code.text)) this.ruledOut.add(name);
   }
 
-  /** Whether the function, or one that it calls, has a client or a write in it. */
+  /** Whether the shell function, or any function that it calls, mentions a client or holds a SQL write. */
   leadsToSql(name: string): boolean {
     const reached = new Set([name]);
     for (const next of reached) {
@@ -131,7 +132,7 @@ export class CallCollector {
     return false;
   }
 
-  /** At the end of the wrapper: whatever was never sent has to be out of the reach of unknown code. */
+  /** Runs at the wrapper's end. Reports SQL that no client was seen to run, but that unknown code could reach. */
   close(): void {
     const uncalled = [...this.functions].filter(([, { wasCalled }]) => !wasCalled);
     for (const [name, { code }] of uncalled)
@@ -150,7 +151,7 @@ export class CallCollector {
     }
   }
 
-  /** A command such as `"load_$table"` may be one of the wrapper's functions, so its unknown part is asked for. */
+  /** A command such as `"load_$table"` may call a function that runs SQL. If so, `table` is reported as missing. */
   private noteUnknownCommand(program: string): void {
     const unknowns = program.includes("/") ? [] : unknownNames(program);
     const prefix = program.slice(0, program.indexOf("${?"));

@@ -7,7 +7,7 @@ import type { Arm } from "./flow.js";
 import { programName } from "./programs.js";
 import type { Input } from "./streams.js";
 
-/** What a client's command line says. */
+/** The parsed command line of hive, beeline or spark-sql. */
 export type CommandLine = {
   client: Client;
   database?: string;
@@ -15,21 +15,21 @@ export type CommandLine = {
   settings: KeyValue[];
   launchSettings: KeyValue[];
   initFiles: string[];
-  /** Those of `-e` and `-f`. */
+  /** The SQL given with `-e` and the files given with `-f`, in order. */
   inputs: Input[];
-  /** Words that no known option took. */
+  /** The arguments that belong to no known option. */
   others: string[];
 };
 
-/** One run of a client, and so one session. Its `inputs` start with the init files. */
+/** One run of a client, which is one session. `inputs` start with the init files; `arms` are its branches. */
 export type Call = Omit<CommandLine, "initFiles" | "others"> & { line: number; arms: Arm[] };
 
 const CLIENT = /^(?:(hive)|(?:kyuubi-)?(beeline)|spark\d?-sql)$|^\$\{\?\w*?(?:(hive)|(beeline)|spark_?sql)\w*\}$/i;
 const OPTION = /^--?(hivevar|define|hiveconf|conf|database|init)(?:=([\s\S]*))?$|^-([efiudc])([\s\S]+)?$/;
-/** These steer the client's own log, and never reach a job. */
+/** Settings for the client's own log. They are dropped, because they cannot affect the job. */
 const LOGGING = /^hive\.(?:root\.logger|log\.)/;
 
-/** The options of spark-sql that place its application on a cluster, and the setting that each stands for. */
+/** The spark-sql options that apply only when the application starts, and the Spark setting that each stands for. */
 const LAUNCH_OPTIONS = new Map([
   ["--master", "spark.master"],
   ["--num-executors", "spark.executor.instances"],
@@ -42,7 +42,7 @@ const LAUNCH_OPTIONS = new Map([
   ["--properties-file", "--properties-file"],
 ]);
 
-/** Nothing is returned if the command is no client whose SQL can be read. */
+/** Parses the command line of hive, beeline or spark-sql. Undefined for any other program. */
 export function readCommandLine([program, ...args]: MappedText[]): CommandLine | undefined {
   const match = CLIENT.exec(programName(program));
   if (!match) return undefined;
@@ -78,7 +78,7 @@ function applyOption(line: CommandLine, option: string, value: MappedText): void
   } else line.variables.push(...pairs([text]));
 }
 
-/** `jdbc:hive2://host/database;options?settings#variables`. The host and the options are the config's to give. */
+/** Reads `jdbc:hive2://host/database;options?settings#variables`. The host and the options are ignored. */
 function applyUrl(line: CommandLine, url: string): void {
   const match = /^(?:jdbc:hive2:\/\/[^/]*\/((?:\$\{[^}]*\}|\w)*))?[^?#]*(?:\?([^#]*))?(?:#(.*))?$/.exec(
     url.replaceAll("${?", "${\0"),

@@ -10,12 +10,12 @@ import { holdsWrite, mentionsClient } from "./sql-signs.js";
 import { type Piece, plainText, withSpaces } from "./streams.js";
 import type { Words } from "./words.js";
 
-/** Commands, and the text that they were parsed from. */
+/** A syntax tree, such as a function's body, and the text that it was parsed from. */
 export type Body = { node: SyntaxNode; source: MappedText };
 
 type CodeReader = { readCode(code: MappedText): void; visitBody(body: Body): void };
 
-/** A login script of the machine or the account. It knows nothing of any one job. */
+/** Login scripts such as `/etc/profile` and `.bashrc`. Sourcing one is assumed to run none of the job's SQL. */
 const PROFILE = /^\/etc\/|(?:^|\/)\.(?:bashrc|bash_profile|profile)$/;
 
 /** Reads simple commands: their words, their redirections, and what they run. */
@@ -29,7 +29,7 @@ export class Commands {
   ) {}
 
   define(name: string, body: Body, code: MappedText): void {
-    // A definition in a branch that may not run does not replace the one before it.
+    // If a function is redefined in a branch that may not run, both bodies are kept, and a call reads both.
     const isSure = this.shell.flow.arms.length === 0;
     const earlier = isSure ? [] : (this.bodies.get(name) ?? []).filter(({ node }) => node !== body.node);
     this.bodies.set(name, [...earlier, body]);
@@ -49,7 +49,7 @@ export class Commands {
       flow.status = SUCCESS;
       for (const assignment of assignments) assign(assignment, shell, words);
       if (node.name) declare(node, shell, words);
-      // `$(< file)` prints the file.
+      // Redirections with no command copy the input to the output, which is how `$(< file)` gives a file's text.
       this.redirected(node.redirects, () => node.redirects.length > 0 && streams.print(streams.stdin.pieces));
       flow.status &&= { ok: flow.status.ok };
       return;
@@ -126,14 +126,14 @@ export class Commands {
     return flow.status;
   }
 
-  /** The file is not read, so from here on, code that is not known may use any variable or function. */
+  /** Handles `source FILE`. The file is not read, so from here on unknown code may use any variable or function. */
   private source(words: MappedText[], place: MappedText): Status {
     if (PROFILE.test(words[1]?.text ?? "")) return SUCCESS;
     this.shell.collector.hasLibrary = true;
     return runProgram(words, place, this.shell);
   }
 
-  /** False if the command starts no other shell, or gives it nothing that has to do with SQL. */
+  /** Reads the code that `ssh`, `sh -c` or `su -c` would run. False if there is none, or it cannot involve SQL. */
   private readInnerScript(words: MappedText[], place: MappedText): boolean {
     const { flow, streams, variables } = this.shell;
     const inner = innerScript(words);

@@ -1,4 +1,4 @@
-// Conditions and loops. A test whose values are known is followed; of any other, every outcome is read.
+// Reads conditionals and loops. If a test can be evaluated, only the branch taken is read. Otherwise all branches are.
 import type { AndOr, Case, CaseItem, Elif, For, If, Select, SyntaxNode } from "unbash";
 import { checkNesting } from "../../../sql/limits.js";
 import type { MappedText } from "../../../sql/traced.js";
@@ -27,7 +27,7 @@ export class Compound {
     this.fork(true, [current.then, () => this.visit(current.then)], [rest, () => this.conditional(node, later)], node);
   }
 
-  /** `a && b || c`. All that comes before the first `||` excludes what comes after it. */
+  /** Reads `a && b || c`. The commands before the first `||` and those after it count as exclusive alternatives. */
   andOr(node: AndOr): void {
     const { commands, operators } = node;
     const { flow } = this.shell;
@@ -70,7 +70,7 @@ export class Compound {
     const [place, callsBefore] = [this.words.placeOf(node), collector.calls.length];
     const bodies = possible.map((item) => () => this.visit(item.body));
     const nothing = (): void => {};
-    // After `;&` or `;;&`, more than one item can run.
+    // With the terminators `;&` and `;;&`, more than one item of a `case` can run.
     const fallsThrough = node.items.some(({ terminator = ";;" }) => terminator !== ";;");
     const mayRun = new Set(fallsThrough ? node.items : possible);
     for (const item of node.items) if (!mayRun.has(item)) collector.ruleOut(this.words.placeOf(item));
@@ -87,7 +87,7 @@ export class Compound {
       items: this.words.fields(word),
       isQuoted: /^(["']).*\1$/s.test(word.text),
     })) ?? [{ items: variables.argumentsAfter(0), isQuoted: true }];
-    // Outside quotes, a glob, braces or an unknown value can become any number of items.
+    // The loop is unrolled only if its items are known. An unquoted glob, brace or unknown value may be any number.
     const isKnown = lists.every(({ items, isQuoted }) =>
       items.every(
         (item) => !isRestOfArguments(item) && (isQuoted ? !/^\$\{\?\S+\}$/.test(item.text) : !/[{*?[]/.test(item.text)),
@@ -112,8 +112,8 @@ export class Compound {
   }
 
   /**
-   * Rounds whose test is known are read one by one. After that, rounds are read until they change no variable any more,
-   * and a variable that does change is asked for.
+   * Reads a loop. While its test can be evaluated, the loop is unrolled. After that, the body is read until the
+   * variables reach a fixed point, and any variable that differs between rounds becomes unknown.
    */
   repeat(place: MappedText, test: () => Status, body: () => void): void {
     const { flow, variables, openLoops } = this.shell;
@@ -127,7 +127,8 @@ export class Compound {
         if (!flow.isReachable || areSameValues(before, variables.values)) return;
         status = test();
       }
-      // A test that fails at once may rest on values in `vars` that stand for no real run, so the body is read anyway.
+      // If the test is false from the start, the body is still read once, since the values in `vars` may be mere
+      // samples.
       if (!flow.isReachable || (status?.certain && !status.ok && rounds > 0)) return;
       openLoops.count++;
       const likelihood = likelihoodOf(status?.certain && !status.ok ? undefined : status, true);
@@ -148,12 +149,12 @@ export class Compound {
     });
   }
 
-  /** Goes the first way if the last status is `wanted`, the second if it is not, and both if that is not certain. */
+  /** Reads `first` if the last exit status equals `wanted`, `second` if it does not, and both if it is uncertain. */
   private fork(wanted: boolean, first: Alternative, second: Alternative, node: SyntaxNode, fork?: object): void {
     const { flow, collector, openLoops } = this.shell;
     const { status } = flow;
     if (!flow.isReachable) return;
-    // In a loop whose rounds are not counted, a test may come out otherwise in a later round.
+    // Inside a loop with an unknown number of rounds, no test is trusted, since a later round may differ.
     if (status?.certain && openLoops.count === 0) {
       const [[, run], [code]] = status.ok === wanted ? [first, second] : [second, first];
       collector.ruleOut(this.words.placeOf(code));
@@ -169,5 +170,5 @@ export class Compound {
   }
 }
 
-/** A stretch of the wrapper, and how to read it. */
+/** One side of a conditional: its position in the wrapper, and the function that reads it. */
 type Alternative = [code: { pos: number; end: number }, read: () => void];

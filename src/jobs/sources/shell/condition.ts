@@ -1,10 +1,10 @@
-// The tests of `if`, `while` and `case`, where their values are known.
+// Evaluates the tests of `if`, `while` and `case` when their operands are known.
 import type { TestExpression, Word } from "unbash";
 import { unknownNames } from "../placeholders.js";
 import type { Status } from "./flow.js";
 import type { Words } from "./words.js";
 
-/** A pattern is matched by backtracking, whose steps grow as the text's length to the power of its stars. */
+/** Caps the cost of matching a `case` pattern, which can take (text length) ^ (number of stars) steps. */
 const MAX_MATCHING_STEPS = 100_000;
 
 const COMPARISONS: Record<string, (a: number, b: number) => boolean> = {
@@ -18,7 +18,7 @@ const COMPARISONS: Record<string, (a: number, b: number) => boolean> = {
 
 export const negated = (status: Status): Status => status && { ...status, ok: !status.ok };
 
-/** The result of `[ TERMS ]`. `expected` has the exit statuses that clients give when they succeed. */
+/** The status of `[ TERMS ]`, if known. `expected` has the value of `$?` and its copies when clients succeed. */
 export function testStatus(terms: string[], expected: ReadonlyMap<string, string>): Status {
   if (terms.length > 1 && terms.length < 5 && terms[0] === "!") return negated(testStatus(terms.slice(1), expected));
   const assumed = terms.map((term) => term.replace(/^\$\{\?(\S+)\}$/, (mark, name) => expected.get(name) ?? mark));
@@ -32,12 +32,12 @@ function isTrue(terms: string[]): boolean | undefined {
   if (terms.length === 2 && /^-[zn]$/.test(first)) return (operator === "") === (first === "-z");
   if (terms.length !== 3) return undefined;
   if (/^(?:==?|!=)$/.test(operator)) return (first === last) === (operator !== "!=");
-  // In `[[ ]]`, a number with a leading zero is octal.
+  // Numbers with a leading zero are not compared, because `[[ ]]` reads them as octal and `[ ]` as decimal.
   const areNumbers = [first, last].every((term) => /^(?:0|-?[1-9]\d{0,14})$/.test(term));
   return areNumbers && operator.startsWith("-") ? COMPARISONS[operator]?.(Number(first), Number(last)) : undefined;
 }
 
-/** The terms of a `[[ ]]` that holds one test. */
+/** The operands and operator of a `[[ ]]` with a single test. Undefined if it combines several tests. */
 export function termsOf(test: TestExpression, words: Words): string[] | undefined {
   if (test.type === "TestUnary") return [test.operator, words.word(test.operand).text];
   if (test.type !== "TestBinary") return undefined;
@@ -45,7 +45,7 @@ export function termsOf(test: TestExpression, words: Words): string[] | undefine
   return terms[2]?.includes("(") ? [] : terms;
 }
 
-/** Whether a pattern of `case` matches. Undefined for one that is not worked out. */
+/** Whether a `case` pattern matches the text. Undefined if the pattern is unknown or too complex to evaluate. */
 export function matchesPattern(text: string, pattern: Word, words: Words): boolean | undefined {
   const glob = words.word(pattern).text;
   if (unknownNames(glob).length > 0) return undefined;
@@ -56,7 +56,7 @@ export function matchesPattern(text: string, pattern: Word, words: Words): boole
     const source = glob.replace(/[.+^${}|]/g, "\\$&").replace(/[*?]/g, (sign) => (sign === "*" ? ".*" : "."));
     return new RegExp(`^${source}$`, "s").test(text);
   } catch {
-    // Such as the range `[z-a]`.
+    // The pattern is no valid regular expression, as with the range `[z-a]`.
     return undefined;
   }
 }

@@ -1,39 +1,39 @@
 import type { MappedText } from "../../../sql/traced.js";
 import type { ShellVariables, Values } from "./variables.js";
 
-/** `expected` is the way that the wrapper goes when its clients succeed, and `on-failure` the other way from there. */
+/** When a branch runs: if all clients succeed (`expected`), if one fails (`on-failure`), or for some unknown reason. */
 export type Likelihood = "expected" | "possible" | "on-failure";
 
-/** One way at a fork that could not be decided. Two arms of one fork exclude each other. */
+/** A branch of a conditional whose test could not be evaluated. Arms with the same `fork` exclude each other. */
 export type Arm = { fork: object; likelihood: Likelihood };
 
-/** An exit status. Unless it is `certain`, it holds only if the clients succeed. Undefined if nothing is known. */
+/** An exit status, or undefined if it is unknown. Unless it is `certain`, it assumes that all clients succeed. */
 export type Status = { ok: boolean; certain?: boolean } | undefined;
 
 export const SUCCESS: Status = { ok: true };
 
-/** What `exit`, `return`, `break` and `continue` leave. */
+/** The constructs that `exit`, `return`, `break` and `continue` leave. A `round` is one iteration of a loop. */
 export type BlockKind = "shell" | "function" | "loop" | "round";
 
 type Block = {
   kind: BlockKind;
   armsAtStart: Set<Arm>;
-  /** The variables at each place where the block may have been left early. */
+  /** A copy of the variables for each point at which the block may have been left early. */
   exits: Values[];
-  /** Whatever follows a possible early exit may not run, and so lies in these arms. */
+  /** One arm for each possible early exit so far. They mark the rest of the block as code that may not run. */
   rest: Arm[];
   status?: Status;
 };
 
-/** How likely the command is to run that needs this status to be `wanted`. */
+/** The likelihood of a branch that runs when `status.ok` equals `wanted`. */
 export function likelihoodOf(status: Status, wanted: boolean): Likelihood {
   if (!status) return "possible";
   return status.ok === wanted ? "expected" : "on-failure";
 }
 
-/** Follows every way through a wrapper at once, and knows under which conditions the current command runs. */
+/** Tracks control flow through all branches of a wrapper, and the conditions under which the current command runs. */
 export class Flow {
-  /** False after a jump, until the end of the block that it left. */
+  /** False after `exit`, `return`, `break` or `continue`, until the end of the block that was left. */
   isReachable = true;
   status: Status;
   private readonly entered: Arm[] = [];
@@ -56,7 +56,7 @@ export class Flow {
     this.entered.pop();
   }
 
-  /** Reads each choice from the same variables, and merges what they leave. */
+  /** Reads each branch starting from the same variables, and then merges the variables that the branches end with. */
   branch(choices: [Likelihood, () => void][], place: MappedText, fork: object = {}): void {
     if (!this.isReachable) return;
     const { variables } = this;
@@ -89,7 +89,7 @@ export class Flow {
     if (block.exits.length > 0) this.meet(ends, place, "status" in block ? block.status : this.status);
   }
 
-  /** Nothing that `run` assigns lasts, and an `exit` ends only `run`. */
+  /** Reads `run` as a subshell: its assignments are undone afterwards, and an `exit` in it ends only the subshell. */
   subshell(place: MappedText, run: () => void): void {
     if (!this.isReachable) return;
     const outer = this.variables.copy();
@@ -98,9 +98,9 @@ export class Flow {
     this.isReachable = true;
   }
 
-  /** Leaves the `levels`-th block of this kind. */
+  /** Handles `exit`, `return`, `break` or `continue`. `levels` is the count in `break 2`. */
   jump(kind: BlockKind, status: Status, levels = 1): void {
-    // No jump leaves a subshell, and only `exit` reaches past the current function.
+    // No jump can leave a subshell, and only `exit` can leave more than the current function.
     const isBoundary = (block: Block): boolean =>
       block.kind === "shell" || (kind !== "shell" && block.kind === "function");
     const inReach = this.blocks.slice(this.blocks.findLastIndex(isBoundary));
@@ -109,7 +109,7 @@ export class Flow {
     const likelihoods = this.arms.filter((arm) => !block.armsAtStart.has(arm)).map(({ likelihood }) => likelihood);
     const isExpected = likelihoods.every((likelihood) => likelihood === "expected");
     if (isExpected) block.status = status;
-    // A wrapper that stops with an error has not done its job, so that is no way for its files to be left.
+    // Only a successful early exit makes the later calls optional. The files that a failed run leaves are not judged.
     if (status?.ok !== false && !likelihoods.includes("on-failure"))
       block.rest.push({ fork: {}, likelihood: isExpected ? "on-failure" : "possible" });
     block.exits.push(this.variables.copy());

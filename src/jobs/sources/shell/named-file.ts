@@ -4,8 +4,8 @@ import type { ScriptSource, SourceFile } from "../../../model/script.js";
 import { unknownNames } from "../placeholders.js";
 
 /**
- * The repository's file for a wrapper's `-f` or `-i`. Where the job is deployed is not known, so of a path that is
- * absolute or starts with a variable, the longest ending that exists is taken: from the wrapper's folder, or one above.
+ * Finds the repository file for a wrapper's `-f` or `-i`. A path that is absolute or starts with a variable names a
+ * deployed copy, so its longest suffix that exists in the wrapper's folder, or in a folder above, is used.
  */
 export function findNamedFile(
   { path, folder }: { path: string; folder?: string },
@@ -20,7 +20,7 @@ export function findNamedFile(
   for (const ending of endings) {
     for (const start of folders) {
       const candidate = posix.join(start, ending);
-      // Messages quote what they read, so a path must not lead to the runner's own files.
+      // Error messages quote file contents, so a path out of the repository could leak the runner's own files.
       const file = candidate.startsWith("../") ? undefined : readFile(candidate);
       if (file) return { file };
     }

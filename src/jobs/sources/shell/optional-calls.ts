@@ -1,13 +1,13 @@
-// A call that may not run, such as a rollback or an optional rewrite, must not hide the files of those that do.
+// A call that may not run, such as a rollback, can remove the files of an earlier call and so hide them from a trial.
 import type { Problem } from "../../../errors.js";
 import { type PartitionTerm, type Statement, writesRows } from "../../../model/statement.js";
 import { LimitError } from "../../../sql/limits.js";
 import type { Call } from "./client.js";
 import type { Arm } from "./flow.js";
 
-/** Each such branch costs one more trial. */
+/** The most optional branches that may overwrite another call's output. Each one costs an extra trial. */
 const MAX_REWRITING_BRANCHES = 3;
-/** Each pair of statements on one table is compared, arm by arm. */
+/** Caps the work of comparing every pair of statements on a table, and every pair of their enclosing branches. */
 const MAX_STEPS = 5_000_000;
 const OVER_THE_LIMIT = "over the limit of 5 million comparisons. Split the job.";
 
@@ -15,8 +15,9 @@ const OVER_THE_LIMIT = "over the limit of 5 million comparisons. Split the job."
 type TableEffect = { call: Call; order: number; statement: Statement; partition: PartitionTerm[]; overwrites: boolean };
 
 /**
- * `paths` lists the sets of sessions that have to be tried, if all of them in a row would not do. The first has no
- * branch that takes away another's files, and each later one has one more, so every branch is once the last to write.
+ * Decides which calls to run together. `paths` is absent if one trial of all calls will do. Otherwise each path lists
+ * the sessions of one trial: the first omits every optional branch that hides another call's files, and each later path
+ * adds one of those branches, so that every branch is the last writer in some trial.
  */
 export function pathsThrough(calls: Call[], sessions: Statement[][]): { paths?: number[][]; problems: Problem[] } {
   const hiding = new Map<Arm, Call>();
@@ -38,7 +39,7 @@ export function pathsThrough(calls: Call[], sessions: Statement[][]): { paths?: 
 
   const fills = (arm: Arm): boolean =>
     calls.some(({ arms }, at) => arms.includes(arm) && sessions[at]?.some(writesRows));
-  // A branch that only removes files can make nothing worse, so it is left out of every path.
+  // A branch that only removes files cannot add small files, so it gets no trial and is left out of every path.
   const rewriting = [...hiding]
     .filter(([arm]) => fills(arm))
     .sort(([, a], [, b]) => calls.indexOf(a) - calls.indexOf(b));
@@ -74,7 +75,7 @@ function effectsByTarget(calls: Call[], sessions: Statement[][]): Map<string, Ta
 
 const mayNotRun = (arm: Arm, other: Call): boolean => arm.likelihood !== "expected" && !other.arms.includes(arm);
 
-/** Whether `effect` removes the files of `write`, or clears the way so that they do not pile up from run to run. */
+/** Whether the first effect removes the files of `write`: afterwards, or beforehand so that appends never pile up. */
 function hidesFilesOf({ statement, order, partition, overwrites }: TableEffect, write: TableEffect): boolean {
   const isElsewhere = partition.some(({ column, literal }) =>
     write.partition.some(
@@ -89,7 +90,7 @@ function hidesFilesOf({ statement, order, partition, overwrites }: TableEffect, 
 
 const bare = (literal: string): string => literal.replace(/^['"]?0*|['"]$/g, "");
 
-/** Both ways of an undecided test fill one table, each in its own way. Run one after the other, they would mislead. */
+/** Whether two exclusive branches write one table with different SQL. A trial of both would match no real run. */
 function areAlternativeWrites(first: TableEffect, second: TableEffect): boolean {
   const areExclusive = first.call.arms.some((arm) =>
     second.call.arms.some((other) => other.fork === arm.fork && other !== arm),

@@ -1,4 +1,4 @@
-// What `echo` and `printf` print. Undefined where that takes more of their syntax than is read here.
+// The output of `echo` and `printf`. It is undefined for escapes and format specifiers that are not modelled here.
 import { MappedText } from "../../../sql/traced.js";
 import { withSpaces } from "./streams.js";
 import { textAt } from "./variables.js";

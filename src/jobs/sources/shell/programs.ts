@@ -1,23 +1,23 @@
-// What is known of the programs that wrappers run. Any program that is not listed here might run SQL.
+// Classifies the programs that wrappers run. Any program that is not listed here is assumed to be able to run SQL.
 
 import { nameList } from "../../../sql/allow/allowances.js";
 import type { MappedText } from "../../../sql/traced.js";
 import { withSpaces } from "./streams.js";
 
-/** They print, filter, inspect or move what they are given, and never run it. */
+/** Programs that only print, filter, inspect or move their input, and never execute it. */
 const INERT =
   nameList(`: [[ awk basename cat chgrp chmod chown cp cut date diff dirname dos2unix egrep envsubst expr file
   grep gzip hadoop hash hdfs head id kdestroy kill kinit klist ln ls md5sum mkdir mktemp mv pgrep ps pwd readlink realpath
   rm rmdir rsync scp sed seq sleep sort stat tail tar touch tr type uniq wait wc whereis which`);
 
-/** Clients of other databases. The SQL that they are given writes no file of Hive's. */
+/** Clients of other databases. The SQL that they are given writes no Hive table, so it is ignored. */
 const OTHER_DATABASE = nameList("mysql mariadb psql sqlplus sqlite3 sqlcmd clickhouse-client sqoop");
 
-/** Mailers, and the usual names of logging functions in a library that is not read. */
+/** Mail programs, and common names of logging functions from sourced files. SQL passed to one is only a message. */
 const SENDS_MESSAGE =
   /^(?:mailx?|sendmail|mutt|logger|_?(?:(?:log|print|echo)_?)?(?:log|info|warn|warning|err|error|debug|msg|message|fatal|die))$/i;
 
-/** Programs that run the command which follows them: their options that take a value, and their own operands. */
+/** Programs that run another command, each with its options that take a value and its count of own operands. */
 const LAUNCHERS = new Map<string, { takesValue?: RegExp; operands?: number }>([
   ["sudo", { takesValue: /^-[A-Za-z]*[ugCDp]$|^--(?:user|group)$/ }],
   ["env", { takesValue: /^-[uC]$/ }],
@@ -39,7 +39,7 @@ export function withoutLaunchers(words: MappedText[]): MappedText[] {
   for (let launcher = LAUNCHERS.get(programName(words[0])); launcher; ) {
     let at = start + 1;
     for (; /^-|^\w+=/.test(words[at]?.text ?? ""); at++) if (launcher.takesValue?.test(words[at]?.text ?? "")) at++;
-    // `command -v hive` only looks the program up.
+    // `command -v hive` prints the program's path and does not run it.
     if (programName(words[start]) === "command" && /^-[vV]$/.test(words[start + 1]?.text ?? "")) return [];
     at += launcher.operands ?? 0;
     if (at >= words.length) break;
@@ -61,7 +61,7 @@ export function kindOf([program, ...args]: MappedText[]): ProgramKind {
   return SENDS_MESSAGE.test(name) ? "message" : "unknown";
 }
 
-/** The operands that the command overwrites, other than through a redirection. */
+/** The files that the command overwrites through its arguments, as `cp` and `sed -i` do. */
 export function filesEditedBy([program, ...args]: MappedText[]): MappedText[] {
   const name = programName(program);
   const operands = args.filter(({ text }) => !text.startsWith("-"));
@@ -73,7 +73,7 @@ export function filesEditedBy([program, ...args]: MappedText[]): MappedText[] {
 const SHELL = /^(?:(?:ba|k|z|da)?sh|su)$/;
 const SSH_OPTION_WITH_VALUE = /^-[BbcDEeFIiJLlmOoPpQRSWw]$/;
 
-/** Commands for another shell. Without `code`, that shell reads them from its standard input. */
+/** Commands for another shell, and their arguments. If `code` is absent, that shell reads its standard input. */
 type InnerScript = { code?: MappedText; args: MappedText[] };
 
 /** What `ssh`, `sh -c`, `su -c` or a bare `bash` hands to another shell. */

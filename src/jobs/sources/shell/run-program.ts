@@ -1,4 +1,4 @@
-// A command that is neither a function nor a builtin: a client, whose call is kept, or a program that is not understood.
+// Handles a command that is neither a function nor a builtin. A client's call is recorded, and others are inspected.
 
 import type { MappedText } from "../../../sql/traced.js";
 import { unknownNames } from "../placeholders.js";
@@ -27,7 +27,7 @@ export function runProgram(words: MappedText[], place: MappedText, shell: Shell)
   const files = args.map((path) => streams.readFile(path, folder));
   const inputs = [...(streams.stdin.wasRead ? [] : [streams.stdin.pieces]), ...files].flatMap(textsIn);
   collector.checkUnknownProgram(words, inputs, place);
-  // A filter passes on what it is given, in a form that is not worked out.
+  // The output of a filter such as `sed` is unknown, but is marked as derived from its input, which may be SQL.
   const output: Piece[] = [{ derivedFrom: kindOf(words) === "inert" ? inputs : [] }];
   const isCopy = /^(?:cp|mv)$/.test(programName(words[0])) && args.length === 2;
   for (const { text } of filesEditedBy(words)) streams.writeFile(text, (isCopy && files[0]) || output);
@@ -61,7 +61,7 @@ function callClient({ initFiles, inputs, others, ...rest }: CommandLine, place: 
     const mayBeRepeat = shell.openLoops.repeating > 0 || arms.some(({ likelihood }) => likelihood === "on-failure");
     collector.addCall({ ...rest, inputs: known, line, arms }, mayBeRepeat);
   }
-  // Options that the wrapper chooses by an unknown test have to be known before the call can be measured.
+  // If an unknown argument may expand to an option such as `--hiveconf`, its variables are reported as missing.
   for (const text of others.filter((other) => hiddenIn(other).some((part) => JOB_OPTION.test(part))))
     for (const name of unknownNames(text)) collector.missing.add(name);
 }

@@ -6,10 +6,10 @@ import { Flow } from "./flow.js";
 import { Streams } from "./streams.js";
 import { ShellVariables, textAt } from "./variables.js";
 
-/** What one visited node counts for against the limit on size, which thereby bounds loops too. */
+/** The cost of visiting one syntax node, counted in characters, so that the size limit also ends endless loops. */
 export const STEP = 20;
 
-/** The state of the shell as a wrapper is read. */
+/** The state of the simulated shell while a wrapper is read. `charge` counts all work against one limit. */
 export class Shell {
   readonly variables: ShellVariables;
   readonly flow: Flow;
@@ -17,7 +17,7 @@ export class Shell {
   readonly collector: CallCollector;
   /** The code of each `trap`, to be read when the wrapper ends. */
   readonly traps: { code: MappedText; isOnExit: boolean }[] = [];
-  /** How many loops around the current command have an unknown number of rounds, and how many are past their first. */
+  /** The enclosing loops with an unknown number of rounds: how many there are, and how many are past round one. */
   readonly openLoops = { count: 0, repeating: 0 };
   private work = 0;
 
@@ -34,7 +34,7 @@ export class Shell {
     if (this.work > 4 * MAX_SIZE) checkSize(this.work, "The expanded wrapper");
   };
 
-  /** Where the last `cd` went. */
+  /** The working directory, if a `cd` has set it. */
   get folder(): string | undefined {
     return this.variables.textsOf("PWD")[0];
   }

@@ -1,4 +1,5 @@
-// Signs that a text has to do with SQL. They are broad on purpose: a false sign costs a message, a missed one a false pass.
+// Heuristics for text that involves SQL. They are broad on purpose: a false match only costs a message, while a missed
+// match could let an unchecked write pass.
 
 /** Programs that run SQL or code on Hive or Spark, whether or not writegate can read their calls. */
 const CLIENTS = String.raw`hive|(?:kyuubi-)?beeline|hplsql|spark\d?-(?:sql|submit|shell)|pyspark\d?`;
@@ -7,26 +8,22 @@ const CLIENT_COMMAND = new RegExp(`(?<![\\w.-])(?:${CLIENTS})["']?,?\\s+["']?(?:
 const CLIENT_WORD = new RegExp(`(?<![a-z])(?:${CLIENTS}|spark_sql)(?![a-z])`, "i");
 
 const NAME = String.raw`[^\s(]{1,300}`;
-const WRITE = new RegExp(
-  [
-    String.raw`insert (?:overwrite|into table|\$\{)`,
-    String.raw`insert into ${NAME} ?(?:\(|\$\{|(?:partition|select|values|with|from|table|by name)\b)`,
-    `merge into ${NAME} (?:as )?(?:\\w+ )?using`,
-    `update ${NAME} (?:\\w+ )?set `,
-    `delete from ${NAME} where `,
-    "load data (?:local )?inpath",
-  ]
-    .map((pattern) => `\\b${pattern}`)
-    .join("|"),
-  "i",
-);
+const WRITE_FORMS = [
+  String.raw`insert (?:overwrite|into table|\$\{)`,
+  String.raw`insert into ${NAME} ?(?:\(|\$\{|(?:partition|select|values|with|from|table|by name)\b)`,
+  `merge into ${NAME} (?:as )?(?:\\w+ )?using`,
+  `update ${NAME} (?:\\w+ )?set `,
+  `delete from ${NAME} where `,
+  "load data (?:local )?inpath",
+];
+const WRITE = new RegExp(`\\b(?:${WRITE_FORMS.join("|")})`, "i");
 const CREATE_TABLE = /\b(?:create|replace) (?:\w+ ){0,3}table /i;
 const AS_QUERY = /\bas[ (]{1,9}(?:(?:select|with|from|values)\b|\$\{)/i;
 const COMMENT = /--[^\n]*|\/\*[\s\S]{0,500}?\*\//g;
 
 export const isClientProgram = (word: string): boolean => CLIENT_PROGRAM.test(word);
 
-/** A client's name followed by an option, as in a command line that is passed on as one string. */
+/** Whether the text has a client's name followed by an option, as in a command line that is passed as one string. */
 export const holdsClientCommand = (text: string): boolean => CLIENT_COMMAND.test(text);
 
 export const mentionsClient = (text: string): boolean => CLIENT_WORD.test(text);
@@ -34,7 +31,7 @@ export const mentionsClient = (text: string): boolean => CLIENT_WORD.test(text);
 export const isSqlFile = (word: string): boolean =>
   !/\s/.test(word) && /.\.(?:[hs]ql|q)(?:\.j2|\.jinja2?)?$/i.test(word);
 
-/** Whether the text holds a statement that writes rows. It may be wrapped in another language's quotes. */
+/** Whether the text holds a SQL statement that writes rows, even inside the quotes of another language. */
 export function holdsWrite(text: string): boolean {
   if (!/insert|create|replace|merge|update|delete|load/i.test(text)) return false;
   // `--` starts a comment in SQL but an option in a command line, so the text is tried both ways.

@@ -3,13 +3,13 @@ import { MappedText } from "../../../sql/traced.js";
 import type { Arm, Flow } from "./flow.js";
 import { textAt } from "./variables.js";
 
-/** SQL as text, or a file that holds it. `folder` is where a `cd` had gone by then. */
+/** SQL as text, or the path of a file that holds it. `folder` is the working directory when the file was named. */
 export type Input = { sql: MappedText } | { path: string; folder?: string };
 
-/** A part of what flows through a pipe or into a file. Of a program's output, only its ingredients are known. */
+/** Part of the content of a pipe or file. A program's output is unknown, so only the texts it derives from are kept. */
 export type Piece = Input | { derivedFrom: string[] };
 
-/** `arms` are the conditions under which its pieces were written. */
+/** The content of a pipe or file. `arms` are the optional branches in which any of its pieces were written. */
 type Stream = { pieces: Piece[]; arms: Set<Arm> };
 
 export const textsIn = (pieces: Piece[]): string[] =>
@@ -19,9 +19,9 @@ export const textsIn = (pieces: Piece[]): string[] =>
 
 /** Standard input and output, and the files that the wrapper itself writes. */
 export class Streams {
-  /** `wasRead` is set once a command that is understood has taken it. */
+  /** The current standard input. `wasRead` is set once a client or the `read` builtin has consumed it. */
   stdin: { pieces: Piece[]; wasRead?: boolean } = { pieces: [] };
-  /** Undefined for the terminal, where text is only a message. */
+  /** Undefined when output goes to the terminal, from where no command can read it. */
   private stdout?: Stream;
   private readonly files = new Map<string, Stream>();
 
@@ -34,7 +34,7 @@ export class Streams {
     if (this.stdout) this.append(this.stdout, pieces);
   }
 
-  /** What `run` prints. */
+  /** Calls `run` and returns what it prints. */
   capture(run: () => void): Piece[] {
     const outer = this.stdout;
     const stream: Stream = { pieces: [], arms: new Set() };
@@ -58,7 +58,7 @@ export class Streams {
     this.append(stream, pieces);
   }
 
-  /** What the wrapper wrote to the file, or else the file as the repository has it. */
+  /** What the wrapper itself wrote to the file or, if it wrote nothing, a reference to the file in the repository. */
   readFile(path: string, folder?: string): Piece[] {
     const stream = this.files.get(posix.normalize(path));
     return stream ? this.read(stream) : [{ path, folder }];
@@ -70,7 +70,7 @@ export class Streams {
     for (const arm of this.flow.arms) if (arm.likelihood !== "expected") stream.arms.add(arm);
   }
 
-  /** The text is known only if every piece of it was written whenever the reader runs. */
+  /** A stream's content. It is unknown if a piece was written in an optional branch that the reader is not in. */
   private read({ pieces, arms }: Stream): Piece[] {
     for (const piece of pieces) this.charge("sql" in piece ? piece.sql.text.length + 1 : 1);
     const current = new Set(this.flow.arms);
@@ -78,7 +78,7 @@ export class Streams {
   }
 }
 
-/** Texts that follow each other become one. */
+/** Merges adjacent pieces of text into one. */
 function joined(pieces: Piece[]): Piece[] {
   const runs: (Piece | MappedText[])[] = [];
   for (const piece of pieces) {
@@ -90,7 +90,7 @@ function joined(pieces: Piece[]): Piece[] {
   return runs.map((run) => (Array.isArray(run) ? { sql: MappedText.join(run) } : run));
 }
 
-/** The whole of the pieces, if they are plain text. */
+/** The pieces as a single text. Undefined if any piece is a file or a program's unknown output. */
 export function plainText(pieces: Piece[]): MappedText | undefined {
   const [only = { sql: MappedText.join([]) }, more] = joined(pieces);
   return !more && "sql" in only ? only.sql : undefined;

@@ -2,26 +2,26 @@ import type { MappedText } from "../../../sql/traced.js";
 import { lookUp, unknownNames, unknownValue } from "../placeholders.js";
 import { holdsWrite } from "./sql-signs.js";
 
-/** A plain variable is a list of one. The current arguments are under `@`. */
+/** Each variable's items: several for an array, and one otherwise. The positional arguments are under the key `@`. */
 export type Values = Map<string, MappedText[]>;
 
-/** The last item of an argument list may stand for any number of the script's own arguments, after so many shifts. */
+/** The placeholder for the script's remaining arguments, which are unknown. `${?@2}` is `$@` after two shifts. */
 const REST_OF_ARGUMENTS = /^\$\{\?@(\d*|_after_shift)\}$/;
 
 export const isRestOfArguments = ({ text }: MappedText): boolean => REST_OF_ARGUMENTS.test(text);
 
-/** New text that stands where `place` does in the author's file. */
+/** New text that maps back to the position of `place` in the source file. */
 export const textAt = (place: MappedText, text: string): MappedText =>
   place.assemble([{ start: 0, end: place.text.length, text }]);
 
-/** A wrapper's variables. A value that only a run could tell is a placeholder, which remembers what it was made from. */
+/** A wrapper's variables. A value known only at run time is a placeholder, stored with the texts it derives from. */
 export class ShellVariables {
   values: Values = new Map();
   readonly exported = new Set<string>();
-  /** What a placeholder for an exit status holds when every call of a client succeeds. */
+  /** The value that `$?`, and each variable copied from it, has if every client succeeds. */
   readonly expected = new Map<string, string>();
   private readonly derivedFrom = new Map<string, Set<string>>();
-  /** For each function that is running, the values that its local variables hide. */
+  /** For each running function, the outer values that its local variables shadow. */
   private readonly hidden: Map<string, MappedText[] | undefined>[] = [];
 
   constructor(
@@ -29,7 +29,6 @@ export class ShellVariables {
     private readonly charge: (work: number) => void,
   ) {}
 
-  /** Sets what `$?` is expected to be. */
   expectStatus(ok: boolean | undefined): void {
     if (ok === undefined) this.expected.delete("?");
     else this.expected.set("?", ok ? "0" : "1");
@@ -39,7 +38,7 @@ export class ShellVariables {
     return lookUp(this.vars, name) !== undefined;
   }
 
-  /** The value from `vars`, or else a placeholder that asks for it. `vars` cannot replace the wrapper's own write. */
+  /** The value from the config's `vars`, or else a placeholder. `vars` may not override a value that holds a write. */
   givenOrUnknown(name: string, place: MappedText, derivedFrom: string[] = []): MappedText {
     const texts = this.recordSources(name, derivedFrom);
     return textAt(place, (texts.some(holdsWrite) ? undefined : lookUp(this.vars, name)) ?? unknownValue(name));
@@ -54,7 +53,7 @@ export class ShellVariables {
     return texts;
   }
 
-  /** The text, and all that its placeholders may hold parts of. */
+  /** The text itself, followed by every text that its placeholders derive from. */
   possibleTexts(text: string): string[] {
     const texts = [text, ...new Set(unknownNames(text).flatMap((name) => [...(this.derivedFrom.get(name) ?? [])]))];
     for (const { length } of texts) this.charge(length + 1);
@@ -65,12 +64,12 @@ export class ShellVariables {
     return this.values.get(name)?.map(({ text }) => text) ?? [];
   }
 
-  /** Replaces a value that something has changed in a way that is not worked out. */
+  /** Marks a variable as known only at run time, so that its value has to come from the config's `vars`. */
   markUnknown(name: string, place: MappedText, derivedFrom: string[] = []): void {
     this.values.set(name, [this.givenOrUnknown(name, place, derivedFrom)]);
   }
 
-  /** The arguments after the first `count`. */
+  /** The positional arguments as they would be after `shift count`. */
   argumentsAfter(count: number): MappedText[] {
     const args = this.values.get("@") ?? [];
     const last = args.at(-1);
@@ -80,7 +79,7 @@ export class ShellVariables {
     return [Number.isNaN(total) ? last : textAt(last, unknownValue(`@${total || ""}`))];
   }
 
-  /** `$1` and its kin. The script's own are asked for by the position that they had before any `shift`. */
+  /** The value of `$1`, `$2`... An argument of the script is looked up in `vars` by its position before any `shift`. */
   argument(position: number, place: MappedText): { value: MappedText; askedAs?: string } {
     const [value = textAt(place, "")] = this.argumentsAfter(position - 1);
     const shifts = REST_OF_ARGUMENTS.exec(value.text)?.[1];
@@ -94,7 +93,7 @@ export class ShellVariables {
     return [textAt(place, unknownValue("@_after_shift"))];
   }
 
-  /** The values after several ways through the wrapper meet. A variable on which they differ is asked for. */
+  /** Merges the variables of several branches. A variable whose value differs between the branches becomes unknown. */
   merge(ways: Values[], place: MappedText): Values {
     const merged: Values = new Map(ways[0]);
     for (const name of new Set(ways.flatMap((way) => [...way.keys()]))) {

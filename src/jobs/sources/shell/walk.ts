@@ -15,7 +15,7 @@ import type { Piece } from "./streams.js";
 import { textAt } from "./variables.js";
 import { Words } from "./words.js";
 
-/** The calls of clients in a wrapper, in order, and all that stops them from being known. It is read, never run. */
+/** Finds a wrapper's client calls in order, and any problems. The wrapper is interpreted here, and never executed. */
 export function findCalls(wrapper: RenderedFile, vars: Record<string, string>): CallCollector {
   const shell = new Shell(wrapper.code, wrapper.lineAt, vars);
   new Walker(shell, wrapper.code).readWrapper();
@@ -52,7 +52,7 @@ class Walker {
     flow.block("shell", this.code, () => this.readCode(this.code));
     for (const { code, isOnExit } of [...traps]) {
       const read = (): void => flow.subshell(code, () => this.readCode(code));
-      // A trap sees the status of whatever ended the wrapper, which is taken to be a success.
+      // A trap's `$?` is the wrapper's final status, which is assumed to be success.
       Object.assign(flow, { isReachable: true, status: { ok: true } });
       flow.within({ fork: {}, likelihood: isOnExit ? "expected" : "on-failure" }, read);
     }
@@ -74,7 +74,7 @@ class Walker {
     const [error] = script.errors ?? [];
     if (error?.message.endsWith("nesting depth exceeded")) checkNesting(Infinity, "The wrapper");
     if (!error) this.visitBody({ node: script, source });
-    // A command line that is put together from unknown values may only seem broken.
+    // Inner code, as for `eval`, may fail to parse only because of placeholders. It is refused only if it involves SQL.
     else if (text === this.code.text || mentionsClient(text) || holdsWrite(text)) {
       const { collector } = this.shell;
       collector.refuse(collector.lineOf(source, error.pos), `The shell syntax is wrong: ${error.message}. Correct it.`);
@@ -85,7 +85,7 @@ class Walker {
   private outputOf(script: ParsedScript | undefined, place: MappedText): Piece[] {
     if (!script) checkNesting(Infinity, "The wrapper");
     const { flow, streams } = this.shell;
-    // With escaped backticks, positions are those of another text.
+    // For nested backticks, the parser's positions refer to the unescaped text in `script.source`, not to the file.
     const source = script?.source === undefined ? this.words.source : textAt(place, script.source);
     return streams.capture(() => flow.subshell(place, () => script && this.readParsed(script, source, place.text)));
   }
@@ -95,7 +95,7 @@ class Walker {
     const { flow } = shell;
     const place = words.placeOf(node);
     if (!flow.isReachable) return;
-    // One level of the author's is about three nodes: the construct, its list and a statement.
+    // One level of nesting in the source is about three syntax nodes: the construct, its list and a statement.
     checkNesting(++this.depth / 3, "The wrapper");
     shell.charge(STEP);
     if (node.type === "Command") this.commands.read(node);
@@ -154,7 +154,7 @@ class Walker {
       else if (command === commands.at(-1)) run();
       else piped = streams.capture(run);
     }
-    // With `pipefail`, an earlier command can decide the status.
+    // A pipeline's status is never certain, because under `set -o pipefail` an earlier command can decide it.
     if (commands.length > 1) flow.status &&= { ok: flow.status.ok };
     for (const { type } of prefixes) if (type === "Negation") flow.status = negated(flow.status);
   }

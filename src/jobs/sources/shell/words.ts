@@ -8,12 +8,12 @@ import { isRestOfArguments, type ShellVariables, textAt } from "./variables.js";
 
 type NodeRange = { pos: number; end: number };
 
-/** The commands inside a word, which only the reader of commands can follow. */
+/** Callbacks for the commands inside a word, such as `$(...)`, which `Words` cannot interpret by itself. */
 type NestedCommands = {
   outputOf(script: ParsedScript | undefined, place: MappedText): Piece[];
-  /** Keeps output as the file that a `<(...)` stands for. */
+  /** Stores the output of a `<(...)` as the content of the file that it expands to. */
   keepAsFile(path: string, pieces: Piece[]): void;
-  /** Reads a part whose own value is not worked out, for the commands and assignments in it. */
+  /** Visits an expansion that is not evaluated, such as `$((...))`, to find the commands and assignments inside. */
   visitInside(node: SyntaxNode): void;
 };
 
@@ -23,9 +23,9 @@ const LIST = /^("?)\$(?:([@*])|\{([@*])(?::(\d+))?\}|\{(\w+)\[([@*])\]\})\1$/;
 
 const isSql = ({ text }: MappedText): boolean => LOOKS_LIKE_SQL.test(text) || holdsWrite(text);
 
-/** Expands a shell's words as far as that can be done without running anything. */
+/** Performs shell word expansion (quotes, variables, `$(...)`) as far as is possible without running anything. */
 export class Words {
-  /** Names of what only a run could tell, such as `$1` and `$(date)`, as opposed to named variables. */
+  /** The placeholder names that stand for run-time values such as `$1` and `$(date)`, rather than for variables. */
   private readonly runtimeNames = new Set<string>();
 
   constructor(
@@ -43,7 +43,7 @@ export class Words {
     return word.parts ? this.join(word.parts, ESCAPES.bare) : this.literal(word, ESCAPES.bare);
   }
 
-  /** The arguments that a word becomes: several for a list, or for a variable outside quotes. */
+  /** The arguments that a word expands to. `"$@"`, an array or an unquoted variable can give several. */
   fields(word: Word): MappedText[] {
     const [isList, quote, short, long, from = "1", array, all] = LIST.exec(word.text) ?? [];
     if (isList && !(quote && (short ?? long ?? all) === "*") && from !== "0") {
@@ -60,7 +60,10 @@ export class Words {
     return body.parts ? this.join(body.parts, ESCAPES.hereDoc) : this.literal(body, ESCAPES.hereDoc);
   }
 
-  /** After `day=$(date +%F)`, it is `day` that is asked for. SQL, and what leads to it, keeps its own text. */
+  /**
+   * Assigns a variable. After `day=$(date +%F)`, the user is asked for `day` rather than for the command's output. A
+   * value that holds SQL, a SQL file's name or a client's options keeps its text, so that it can still be read.
+   */
   assign(name: string, value: MappedText, place: MappedText): void {
     const { variables } = this;
     const unknowns = unknownNames(value.text);
@@ -131,10 +134,10 @@ export class Words {
   private parameter(part: ParameterExpansionPart, place: MappedText): MappedText {
     const { operation, parameter, prefix, index } = part;
     const { variables } = this;
-    // A command line that is read a second time can already hold the mark of an unknown value.
+    // Text that is expanded twice, as by `eval`, can already hold a `${?name}` placeholder, which stays as it is.
     if (part.text.startsWith("${?") && part.text !== "${?}") return place;
     if (prefix === "#") return this.runtimeValue(place);
-    // `${!name}` could be any variable.
+    // The indirect expansion `${!name}` could give the value of any variable.
     const everyValue = (): string[] => [...variables.values.keys()].flatMap((name) => variables.textsOf(name));
     if (prefix) return this.runtimeValue(place, everyValue());
     const position = index && this.word(index).text;
@@ -145,7 +148,7 @@ export class Words {
     if (value && operation?.type === "Default" && /^:?[-=?]$/.test(operation.operator)) {
       if (isKnown && (value.text !== "" || operation.operator.endsWith("?"))) return value;
       const fallback = this.word(operation.operand);
-      // Whether a default applies is not guessed: a variable that nobody gave is asked for.
+      // For `${x:-default}` with an unknown `x`, the default is not assumed, and the user has to supply `x`.
       for (const name of unknownNames(value.text)) variables.recordSources(name, [fallback.text]);
       if (!isKnown) return value;
       if (!operation.operator.startsWith(":")) return this.runtimeValue(place, [fallback.text]);
@@ -160,7 +163,7 @@ export class Words {
     return isAskedFor ? value : this.runtimeValue(place, derivedFrom);
   }
 
-  /** A slice by plain numbers, or a replacement of plain text. */
+  /** Evaluates `${x:1:2}` with literal numbers, or `${x/a/b}` with a literal pattern. Otherwise undefined. */
   private edited(value: MappedText, { operation, text, parameter }: ParameterExpansionPart): MappedText | undefined {
     if (operation?.type === "Slice" && /^\d+(?::\d+)?$/.test(text.slice(parameter.length + 3, -1))) {
       const start = Number(operation.offset.text);
@@ -188,11 +191,11 @@ export class Words {
     const value = positional?.value ?? (list ? (list[0] ?? textAt(place, "")) : variables.givenOrUnknown(name, place));
     if (positional?.askedAs) this.runtimeNames.add(positional.askedAs);
     else if (!/^\w/.test(name) || name === "0") this.runtimeNames.add(name);
-    // SQL keeps its own lines. A mere value belongs to the place where it is used.
+    // SQL maps back to the lines where it was assigned. Any other value maps to the place where it is used.
     return isSql(value) ? value : textAt(place, value.text);
   }
 
-  /** It is asked for under its own words: `$(date +%F)` as `date_+%F`. */
+  /** A value that is known only at run time. Its key in `vars` is made of its words: `date_+%F` for `$(date +%F)`. */
   private runtimeValue(place: MappedText, derivedFrom: string[] = []): MappedText {
     const name = (place.text.match(/[\w+%*/#^:-]+/g) ?? ["command"]).join("_");
     this.runtimeNames.add(name);

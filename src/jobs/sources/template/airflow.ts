@@ -5,7 +5,7 @@ const UNITS: Record<string, number> = { weeks: 7 * DAY, days: DAY, hours: 3_600_
 const DS = "%Y-%m-%d";
 const TS = "%Y-%m-%dT%H:%M:%S+00:00";
 
-/** Each name's distance in days from the run's date, and its format. Names that depend on the schedule are absent. */
+/** Airflow's date variables: the offset in days from `runDate`, and the format. Schedule-dependent ones are omitted. */
 const DATE_NAMES = new Map<string, [days: number, format: string]>([
   ["ds", [0, DS]],
   ["ds_nodash", [0, "%Y%m%d"]],
@@ -21,7 +21,7 @@ const DATE_NAMES = new Map<string, [days: number, format: string]>([
   ["data_interval_start", [0, TS]],
 ]);
 
-/** Keyword arguments, as the template engine hands them over. */
+/** The keyword arguments of a call, in the form in which the Jinja library passes them. */
 export type Keywords = Map<string, { value: unknown }>;
 
 export const isAirflowDate = (name: string): boolean => DATE_NAMES.has(name);
@@ -31,7 +31,7 @@ export function dateName(name: string, runDate: string | undefined): string | un
   return entry && runDate ? format(toTime(runDate) + entry[0] * DAY, entry[1]) : undefined;
 }
 
-/** Airflow's filters `ds`, `ts` and their kin, which format a date-time as the name of the same spelling would. */
+/** Airflow's filters such as `| ds` and `| ts_nodash`. Each formats a date like the variable of the same name. */
 export function dateFilter(name: string): ((dateTime: string) => string) | undefined {
   const pattern = /^[dt]s/.test(name) ? DATE_NAMES.get(name)?.[1] : undefined;
   return pattern === undefined ? undefined : (dateTime) => format(toTime(dateTime), pattern);
@@ -43,7 +43,7 @@ export const MACROS = new Map<string, (...args: never[]) => unknown>([
   ["macros.timedelta", duration],
 ]);
 
-/** A date-time is kept as its ISO text, so these are its methods and fields. */
+/** Templates hold a date-time as its ISO text. This gives that text the methods and fields of a Python date-time. */
 export function dateMember(text: string, member: string): unknown {
   const time = /^\d{4}-\d\d-\d\d(?:T|$)/.test(text) ? toTime(text) : undefined;
   if (time === undefined) return undefined;

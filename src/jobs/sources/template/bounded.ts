@@ -2,20 +2,20 @@ import { checkNesting, checkSize, LimitError, MAX_SIZE } from "../../../sql/limi
 import { growthOf, SLOW_STEP, STEP, walk } from "./growth.js";
 import { type Arguments, type Environment, Interpreter, type Method, type Node, type Value } from "./library.js";
 
-/** Characters that a template may handle in all. */
+/** The total work that one template may cause, counted in characters. */
 const BUDGET = 4 * MAX_SIZE;
 const WHAT = "The expanded template";
 
-/** The library's interpreter, which has no limits of its own, with a budget for all that a template makes it do. */
+/** The Jinja library's interpreter with limits added, so that no template can exhaust the time or the memory. */
 export abstract class BoundedInterpreter extends Interpreter {
   private spent = 0;
   private depth = 0;
-  /** The `a` of each `a.b`, with its latest value. */
+  /** The nodes that are the `a` of some `a.b`, each with the value that it last had. */
   private readonly holders = new WeakMap<Node, Value | undefined>();
-  /** What each filter is being applied to, by the filter's list of arguments. */
+  /** Each filter's name and subject, keyed by its argument nodes, which is all that `evaluateArguments` receives. */
   private readonly filters = new WeakMap<Node[], { name: string; subject: Value }>();
 
-  /** Gives a node's value, where the library is not to. */
+  /** Lets a subclass supply a node's value. If this returns undefined, the library evaluates the node. */
   protected abstract intercept(node: Node, scope: Environment): Value | undefined;
 
   override evaluate(node: Node | undefined, scope: Environment): Value {
@@ -24,7 +24,7 @@ export abstract class BoundedInterpreter extends Interpreter {
     try {
       if (node?.object) this.holders.set(node.object, undefined);
       const result = (node && this.intercept(node, scope)) ?? super.evaluate(node, scope);
-      // Picking one member does not touch what the others hold. Any other use of a value may print all of it.
+      // The `a` of `a.b` is charged only for its top level. Any other value may be printed, so is charged in full.
       if (node && this.holders.has(node)) {
         this.holders.set(node, result);
         this.chargeFor(result, STEP);
@@ -35,7 +35,7 @@ export abstract class BoundedInterpreter extends Interpreter {
     }
   }
 
-  /** Text, comments and blocks are rendered without `evaluate`. */
+  /** The library renders text, comments and blocks without calling `evaluate`, so they are charged here. */
   override renderBlock(statements: Node[], scope: Environment): string {
     this.charge((statements.length * STEP) / 2);
     const text = super.renderBlock(statements, scope);

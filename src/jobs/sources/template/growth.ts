@@ -1,11 +1,11 @@
 import { checkNesting } from "../../../sql/limits.js";
 import type { Value } from "./library.js";
 
-/** The work of one step, or of one item of a list, in characters. */
+/** The cost of one evaluation step, or of one list item, counted in characters. */
 export const STEP = 20;
-/** The work of a failure, a `continue`, a date, or making the methods of a text. */
+/** The cost of a slow operation: a thrown error, a `continue`, date formatting, or looking up a string's methods. */
 export const SLOW_STEP = 25 * STEP;
-/** The work of cutting one more part from a text. */
+/** The cost of each part that a split or a slice produces. */
 const PART = 4;
 
 export function itemsOf({ value }: Value): Value[] {
@@ -13,7 +13,7 @@ export function itemsOf({ value }: Value): Value[] {
   return Array.isArray(value) ? value : [];
 }
 
-/** Visits a value and all that it holds, as printing it would: an item that is held twice is visited twice. */
+/** Visits a value and everything nested in it. An item that occurs twice is visited twice, as it would be printed. */
 export function walk(value: Value, visit: (value: Value, depth: number) => void, depth = 1): void {
   checkNesting(depth, "A value in the template");
   visit(value, depth);
@@ -21,8 +21,8 @@ export function walk(value: Value, visit: (value: Value, depth: number) => void,
 }
 
 /**
- * The characters that a filter or a method will handle, for those that repeat an argument for each part of their
- * subject. It has to be known beforehand, since one call could fill the memory.
+ * Estimates how many characters a filter or method will produce, for those such as `join` and `replace` that can
+ * multiply their input. The estimate is charged before the call, since a single call could fill the memory.
  */
 export function growthOf(name: string, subject: Value, args: Value[]): number {
   const text = typeof subject.value === "string" ? subject.value : "";
@@ -53,7 +53,7 @@ export function growthOf(name: string, subject: Value, args: Value[]): number {
 
 const isPath = ({ value }: Value): boolean => typeof value === "string";
 
-/** A number is a count of spaces. */
+/** The length of the longest argument. A number counts as that many spaces, as in `indent(4)`. */
 function widest(args: Value[]): number {
   const width = ({ value }: Value): number =>
     typeof value === "string" ? value.length : typeof value === "number" ? value || 0 : 0;

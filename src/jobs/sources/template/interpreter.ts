@@ -9,10 +9,7 @@ export type TemplateInputs = { vars: Record<string, string>; runDate?: string };
 
 const CONSTANTS = { true: true, false: false, none: null, True: true, False: false, None: null };
 
-/**
- * Walks a template's syntax tree; no JavaScript is generated or reached. Adds Airflow's names, and a
- * list of the names that have no value.
- */
+/** Interprets Jinja with Airflow's variables and macros, and records the names with no value. It runs no JavaScript. */
 export class AirflowInterpreter extends BoundedInterpreter {
   readonly missing = new Set<string>();
   private misses = 0;
@@ -37,7 +34,7 @@ export class AirflowInterpreter extends BoundedInterpreter {
     } catch (error) {
       if (error instanceof LimitError) throw error;
       this.charge(SLOW_STEP);
-      // A failure that follows from a missing name must not hide the other missing names.
+      // An error caused by a missing variable becomes a placeholder, so that rendering goes on and finds the others.
       if (this.misses === missesBefore || node?.type === "Program") throw error;
       return wrap(unknownValue(this.lastMissing));
     }
@@ -60,7 +57,7 @@ export class AirflowInterpreter extends BoundedInterpreter {
     return outside ?? (node.type === "MemberExpression" ? this.member(node, scope) : undefined);
   }
 
-  /** A name that the template does not define. Nothing is returned for a method or field of some other value. */
+  /** Resolves a name that the template does not define, such as `params.x`. Undefined for a member, as in `ds.year`. */
   private outsideName(path: string, node: Node): Value | undefined {
     if (MACROS.has(path)) return wrap(MACROS.get(path));
     if (/^(?:ti|task_instance)\.xcom_pull$/.test(path))
@@ -107,7 +104,7 @@ export class AirflowInterpreter extends BoundedInterpreter {
   }
 }
 
-/** Every value in `vars` is text, but a condition needs a boolean and a loop a list. */
+/** Values in `vars` are text. This parses `true`, `false` and JSON lists, for use in `{% if %}` and `{% for %}`. */
 function typed(text: string): unknown {
   try {
     return /^(?:true$|false$|\[)/.test(text) ? JSON.parse(text) : text;
@@ -120,7 +117,7 @@ function wrap(value: unknown): Value {
   return new Environment().set("value", value);
 }
 
-/** `a.b` and `a["b"]` as the text `a.b`. */
+/** Turns the expression `a.b` or `a["b"]` into the string `a.b`. Undefined for any other kind of expression. */
 function pathOf(node: Node): string | undefined {
   const names: unknown[] = [];
   let at = node;

@@ -5,7 +5,7 @@ import { AirflowInterpreter, type TemplateInputs } from "./interpreter.js";
 import { parse, type Token, tokenize } from "./library.js";
 
 const CLOSERS: Record<string, string> = { CloseExpression: "}}", CloseStatement: "%}", Comment: "#}" };
-/** No decoded file holds a zero. */
+/** Delimits the markers that `markLiterals` inserts. NUL is safe, since `decodeText` refuses files that hold it. */
 const MARK = "\0";
 
 export function renderJinja(template: MappedText, inputs: TemplateInputs): { code: MappedText; missing: string[] } {
@@ -17,7 +17,7 @@ export function renderJinja(template: MappedText, inputs: TemplateInputs): { cod
     return { code: restoreLiterals(output, literals, template), missing: [...interpreter.missing] };
   } catch (error) {
     if (error instanceof CheckError) throw error;
-    // The library's parser has no limit of its own, and so overflows the stack.
+    // The library's parser does not limit nesting, so a stack overflow means that the template is nested too deeply.
     if (/call stack/.test(String(error))) checkNesting(Infinity, "The template");
     if (/Invalid string length/.test(String(error))) checkSize(Infinity, "The expanded template");
     if (interpreter.missing.size > 0) return { code: template.slice(0, 0), missing: [...interpreter.missing] };
@@ -26,7 +26,7 @@ export function renderJinja(template: MappedText, inputs: TemplateInputs): { cod
   }
 }
 
-/** Swaps the author's own text for numbered marks, so that it can be found again in the output. */
+/** Replaces the text between tags with numbered markers, so that the output can be mapped back to the source lines. */
 function markLiterals(tokens: Token[], text: string): Range[] {
   const literals: Range[] = [];
   let at = 0;
@@ -44,7 +44,7 @@ function markLiterals(tokens: Token[], text: string): Range[] {
   return literals;
 }
 
-/** The text of these blocks becomes a value that the template can inspect, so it has to stay as it is. */
+/** 1 if the tag opens a block whose text is used as a value (a macro, say) and so gets no marker; -1 at its end. */
 function captureChange(tokens: Token[], open: number): number {
   const tag = tokens[open + 1]?.value ?? "";
   if (/^end(?:macro|call|filter|set)$/.test(tag)) return -1;

@@ -1,4 +1,4 @@
-// The library's own declarations do not resolve under `nodenext`. These are the parts of it that are used.
+// Types for the parts of the Jinja library that are used. Its own declarations do not resolve under `nodenext`.
 import * as jinja from "@huggingface/jinja";
 
 export type Token = { type: string; value: string };
