@@ -10,7 +10,6 @@ export type Variant = Omit<ScriptSource, "vars"> & {
   schema: Schema;
   /** The parsed statements, with a placeholder for each `partitionOf` value, which needs a cluster to look up. */
   script: Script;
-  runsPerPartition?: number;
 };
 
 export type SampleSettings = {
