@@ -20,6 +20,7 @@ const run = (command: string, args: string[]): number =>
 const unitTests = globSync("test/unit/**/*.test.ts").filter((file) =>
   STARTS_BUILT_CODE.test(readFileSync(file, "utf8")),
 );
-const tests = ["--runTestsByPath", ...unitTests, "test/hive/action.test.ts"];
+// Only one of these files uses the sandbox, so they may run side by side.
+const tests = ["--maxWorkers=3", "--runTestsByPath", ...unitTests, "test/hive/action.test.ts"];
 process.exitCode =
   run("node", ["--version"]) || run("npm", ["run", "-s", "jest", "--", ...tests, ...process.argv.slice(2)]);
