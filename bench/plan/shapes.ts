@@ -1,4 +1,11 @@
-import { anchorUses, EXPLOSIVE_CONFIGS, EXPLOSIVE_TEMPLATES, INSERT, times } from "../../test/support/shapes.js";
+import {
+  anchorUses,
+  EXPLOSIVE_CONFIGS,
+  EXPLOSIVE_TEMPLATES,
+  EXPLOSIVE_WRAPPERS,
+  INSERT,
+  times,
+} from "../../test/support/shapes.js";
 import type { Files, Input } from "./run.js";
 
 /** `size` is the larger of the two that are run, and `ends` is what the output of a finished run holds. */
@@ -74,4 +81,5 @@ export const GROWING: Record<string, Shape> = {
 export const EXPLOSIVE: [name: string, input: Input][] = [
   ...Object.entries(EXPLOSIVE_TEMPLATES).map(([name, text]): [string, Input] => [name, job(`${INSERT}'${text}'`)]),
   ...Object.entries(EXPLOSIVE_CONFIGS).map(([name, text]): [string, Input] => [name, configured(text)]),
+  ...Object.entries(EXPLOSIVE_WRAPPERS).map(([name, text]): [string, Input] => [name, configured("", text, "j.sh")]),
 ];

@@ -2,10 +2,10 @@ import { withFilesBelow } from "../config/globs.js";
 import { matches } from "../config/jobs.js";
 import { CheckError } from "../errors.js";
 import type { ScriptSource, SourceFile } from "../model/script.js";
-import type { VariableValue, Variant } from "../model/variant.js";
+import type { VariableValue } from "../model/variant.js";
 import { quoted } from "../words.js";
 import type { Side } from "./repository.js";
-import { SchemaFiles } from "./schema/schema-files.js";
+import { type FileSchema, SchemaFiles } from "./schema/schema-files.js";
 import type { Version } from "./versions.js";
 
 /** What the head and the base both run with: the initial database, the JDBC URL's variables and the base's `allow`. */
@@ -48,7 +48,7 @@ export function sourceOf({ side, path, settings }: Version, { urlVars, ...defaul
   };
 }
 
-export function schemaOf({ side, settings }: Version, { urlVars, ...defaults }: SessionDefaults): Variant["schema"] {
+export function schemaOf({ side, settings }: Version, { urlVars, ...defaults }: SessionDefaults): FileSchema {
   const known = schemas.get(side) ?? new Map<string, SchemaFiles>();
   const key = JSON.stringify(defaults);
   const read = (path: string) => side.files.read(path) ?? [];

@@ -37,6 +37,10 @@ export type Script = {
    * of all the sessions is enough.
    */
   paths?: number[][];
+  /** Files such as sourced libraries, which matter only through the statements and settings that they lead to. */
+  included?: ReadonlySet<string>;
+  /** Files that the job reads, but for whose contents a variable in `vars` was used. Each has that variable's name. */
+  replacedFiles?: ReadonlyMap<string, string>;
   /** The names of the variables that have no value, spelled as `--var` takes them. */
   missingVars: string[];
   /** The script may be run only if this list is empty. */

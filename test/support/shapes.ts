@@ -62,3 +62,9 @@ export const EXPLOSIVE_CONFIGS: Record<string, string> = {
 
 export const anchorUses = (count: number): string =>
   `settings: &s { mapred.reduce.tasks: 1 }\njobs:\n  - files: j.hql\n${times(count, (n) => `  - { files: j${n}.hql, settings: *s }\n`)}`;
+
+export const EXPLOSIVE_WRAPPERS = {
+  "a word of many long values": `x=a\n${"x=$x$x\n".repeat(19)}y="${"$x".repeat(2000)}"`,
+  "arguments that double": `set -- "" ""\n${'set -- "$@" "$@"\n'.repeat(60)}`,
+  "an array that doubles": `a=("" "")\n${'a=("${a[@]}" "${a[@]}")\n'.repeat(60)}`,
+};

@@ -2,6 +2,7 @@ import { CheckError, type Problem } from "../../errors.js";
 import type { Definition, ScriptSource, SourceFile } from "../../model/script.js";
 import type { Statement, TableName } from "../../model/statement.js";
 import { rewrite } from "../../sql/rewrite.js";
+import { significantTokens } from "../../sql/split.js";
 import { attempt } from "../attempt.js";
 import { missingProblem } from "../sources/read-script.js";
 import { renderFile } from "../sources/rendered-file.js";
@@ -11,7 +12,9 @@ import { unresolvedNames } from "../sources/variables.js";
 export type SchemaOptions = Pick<ScriptSource, "vars" | "replace" | "runDate" | "database" | "allow">;
 
 /** Finds the table's name even in a refused statement, so that the refusal affects only jobs that use that table. */
-const SUBJECT = /^(create|alter)\s+(?:\w+\s+){0,3}?(?:table|view)\s+(?:if\s+not\s+exists\s+)?([^\s(]+)/i;
+const SUBJECT = /\b(create|alter)\s+(?:\w+\s+){0,3}?(?:table|view)\s+(?:if\s+not\s+exists\s+)?([^\s(]+)/i;
+
+const ALTERS_LAYOUT = /\b(?:clustered|skewed|fileformat|partition (?:spec|field)|(?:distributed|ordered) by)\b/i;
 
 /** A CREATE or ALTER statement of a schema file. */
 export type DdlStatement = { table: TableName; creates: boolean; entry: ReadResult; path: string };
@@ -36,6 +39,7 @@ function ddlOf(file: SourceFile, options: SchemaOptions): ReturnType<typeof read
   for (const entry of new StatementReader(database, options.vars, options.allow).read(document.code, document)) {
     const { statement } = entry;
     database = statement?.database ?? database;
+    // After a missing semicolon, the CREATE is in the middle of a refused statement.
     const [, verb, written] = SUBJECT.exec(entry.text) ?? [];
     if (!verb || !written || (statement && !isDefining(statement))) {
       lacksOtherVars ||= entry.missing.length > 0;
@@ -67,6 +71,12 @@ export function define(parts: DdlStatement[]): Definition | undefined {
   }
   return definition;
 }
+
+/** The ALTERs that change how a table's files are laid out, if no statement creates the table. They cannot be applied. */
+export const layoutAltersOf = (parts: DdlStatement[]): string[] =>
+  parts.some(({ creates }) => creates)
+    ? []
+    : parts.map(({ entry }) => significantTokens(entry.text).join(" ")).filter((text) => ALTERS_LAYOUT.test(text));
 
 function isDefining(statement: Statement): boolean {
   if (statement.form === "create-table" || statement.form === "create-view") return !statement.temporary;

@@ -4,7 +4,9 @@ import type { TableName } from "../../model/statement.js";
 import { decodeText } from "../../sql/decode.js";
 import { attempt } from "../attempt.js";
 import { isTemplate } from "../sources/template/detect.js";
-import { type DdlStatement, define, readDdl, type SchemaOptions } from "./read-schema.js";
+import { type DdlStatement, define, layoutAltersOf, readDdl, type SchemaOptions } from "./read-schema.js";
+
+export type FileSchema = Schema & { layoutAlters(table: TableName): string[] };
 
 type Inputs = Pick<SchemaOptions, "vars" | "replace" | "runDate">;
 type DdlByTable = Map<TableName, DdlStatement[]>;
@@ -22,7 +24,7 @@ export class SchemaFiles {
   private readonly variable = new Set<SourceFile>();
   private readonly holders = new Map<string, SourceFile[]>();
   private readonly groups = new Map<string, { files: Set<SourceFile>; read: (inputs: Inputs) => DdlByTable }>();
-  private readonly schemas = new WeakMap<DdlByTable, { key: string; schema: Schema }>();
+  private readonly schemas = new WeakMap<DdlByTable, { key: string; schema: FileSchema }>();
   private usesVariables = false;
   private texts?: string[];
 
@@ -46,7 +48,7 @@ export class SchemaFiles {
   }
 
   /** The schema as a job with these inputs sees it. Throws CheckError if a schema file cannot be read at all. */
-  with(inputs: Inputs): Schema {
+  with(inputs: Inputs): FileSchema {
     const keys = Object.keys(inputs.replace).filter((key) => this.filesHolding(key).length > 0);
     const group = this.groupFor(keys);
     const replace = Object.fromEntries(keys.map((key) => [key, inputs.replace[key] as string]));
@@ -57,13 +59,19 @@ export class SchemaFiles {
 
     const known = new Map<TableName, Definition | undefined>();
     const get = (table: TableName): Definition | undefined => {
-      if (known.has(table)) return known.get(table);
+      return known.has(table) ? known.get(table) : known.set(table, define(partsOf(table))).get(table);
+    };
+    const partsOf = (table: TableName): DdlStatement[] => {
       const others = this.byTable.get(table)?.filter(({ file }) => !group.files.has(file)) ?? [];
       const parts = [eager, ...others.map(({ read }) => read(inputs))].flatMap((some) => some.get(table) ?? []);
       const place = ({ path }: DdlStatement) => this.order.get(path) ?? 0;
-      return known.set(table, define(parts.sort((a, b) => place(a) - place(b)))).get(table);
+      return parts.sort((a, b) => place(a) - place(b));
     };
-    const schema: Schema = { get, has: (table) => get(table) !== undefined };
+    const schema: FileSchema = {
+      get,
+      has: (table) => get(table) !== undefined,
+      layoutAlters: (table) => layoutAltersOf(partsOf(table)),
+    };
     this.schemas.set(eager, { key, schema });
     return schema;
   }

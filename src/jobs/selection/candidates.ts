@@ -2,24 +2,36 @@ import { posix } from "node:path";
 import { aimsAt, withFilesBelow } from "../../config/globs.js";
 import { defaultConfig } from "../../config/parse.js";
 import type { Problem } from "../../errors.js";
+import { quoted } from "../../words.js";
 import type { Side } from "../repository.js";
 import type { SessionDefaults } from "../variant.js";
 import { pairsOf, type VersionPair } from "../versions.js";
 import { ChangeDetector, codeChanged, type Effect } from "./change-detector.js";
 import type { Comparison } from "./comparison.js";
-import { formerPath } from "./config-changes.js";
+import { formerPath, isNewJobOf } from "./config-changes.js";
 import { headsOf } from "./heads.js";
+import { Mentions } from "./mentions.js";
 import { unlistedWrites } from "./unlisted.js";
 
 /** A job, or one of its cases, that belongs in the report: to be run, with a problem, or skipped with a reason. */
 export type ChangedJob = { path: string; case?: string } & (
-  | { pair: VersionPair }
+  | { pair: VersionPair; suspectedOf?: string }
   | { problem: Problem }
   | { skip: string }
 );
 
 const COSMETIC = "Only its comments, its white space or its name changed.";
 const OFF_THE_LIST = "It changed, but this change takes it off the list of `jobs`.";
+
+const alteredWithoutCreate = (table: string): Problem => ({
+  code: "config",
+  reason: `This change alters how ${quoted(table)} is stored, but no file under \`schema\` creates that table, so the job cannot be tried on the new layout. Add its CREATE TABLE before the ALTER.`,
+});
+
+const namedButNotRun = (job: string): Problem => ({
+  code: "config",
+  reason: `${quoted(job)} names this file or its folder, but does not run it with the values in \`vars\`. Add a case under \`cases\` that runs it, or list it under \`exclude\`.`,
+});
 
 /**
  * The jobs that the change affects. `unlisted` are changed files that hold a Hive write but belong to no job.
@@ -46,7 +58,7 @@ export function changedJobs(
   const former = { ...comparison, base };
   const asBefore = { ...base, files: head.files };
   const dropped = head.files
-    .where((path) => formerPath(path, former) !== undefined)
+    .where((path) => formerPath(path, former) !== undefined || isNewJobOf(comparison, path))
     .filter((path) => !sideOf(path) && !sideOf(head.files.route(path).real ?? path))
     .filter((path) => effectsOn(path, asBefore, former).some(({ effect }) => effect === "changed"));
 
@@ -56,14 +68,21 @@ export function changedJobs(
   const uncovered = [...comparison.basePaths.keys()].filter((path) => isBelow(path) && !covered.has(path));
   const unlisted = unlistedWrites(main, uncovered);
 
-  const hasStrayWrite = unlisted.some((path) => codeChanged(path, head, comparison));
+  const strayWrites = unlisted.filter((path) => codeChanged(path, head, comparison));
+  const strayNames = new Mentions(strayWrites);
   const rewritten = likelyRenames(former, (path) => !sideOf(path) && !covered.has(path), unlisted);
 
+  const notRunBy = new Map<string, string>();
   const jobs = listed.flatMap(({ pair, effect }): ChangedJob[] => {
     const job = { path: pair.head.path, case: pair.case };
-    // If a changed write belongs to no known job, any job whose files cannot all be listed might run it, so it is run.
-    const isSuspect = () => hasStrayWrite && detectors.get(pair.head.side)?.hasUnknownFiles(pair);
-    if (effect === "changed" || isSuspect()) return [{ ...job, pair }];
+    const detector = detectors.get(pair.head.side) as ChangeDetector;
+    const altered = detector.alteredWithoutCreate(pair);
+    if (altered) return [{ ...job, problem: alteredWithoutCreate(altered) }];
+    // If a changed write belongs to no known job, any job whose files cannot all be listed might run it.
+    if (strayWrites[0] && detector.hasUnknownFiles(pair))
+      return [{ ...job, pair, ...(effect !== "changed" && { suspectedOf: strayWrites[0] }) }];
+    for (const path of strayWrites[0] ? detector.namedButNotRun(pair, strayNames) : []) notRunBy.set(path, job.path);
+    if (effect === "changed") return [{ ...job, pair }];
     return effect === "cosmetic" ? [{ ...job, skip: COSMETIC }] : [];
   });
   const { configProblem: problem } = comparison;
@@ -71,6 +90,7 @@ export function changedJobs(
     jobs: [
       ...jobs,
       ...[...dropped, ...rewritten].map((path) => ({ path, skip: OFF_THE_LIST })),
+      ...[...notRunBy].map(([path, job]) => ({ path, problem: namedButNotRun(job) })),
       ...absentSubmodules(main, comparison),
       // With an invalid base config, it is unknown whether the unlisted files were jobs, so each is reported.
       ...(problem ? unlisted.map((path) => ({ path, problem })) : []),

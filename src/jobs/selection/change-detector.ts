@@ -1,6 +1,8 @@
+import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { aimsAt, GlobIndex, withFilesBelow } from "../../config/globs.js";
 import { INPUT_KEYS } from "../../config/jobs.js";
+import type { TableName } from "../../model/statement.js";
 import { MAX_SIZE } from "../../sql/limits.js";
 import { attempt } from "../attempt.js";
 import type { Side } from "../repository.js";
@@ -65,6 +67,30 @@ export class ChangeDetector {
     return attempt(() => lazyScriptOf(head, this.defaults).hasUnknownFiles()) ?? true;
   }
 
+  /** Those of the files that the job names, although it was not seen to run them. */
+  namedButNotRun({ head }: VersionPair, files: Mentions): string[] {
+    const script = attempt(() => lazyScriptOf(head, this.defaults));
+    if (!script || !findFiles(script.source)) return [];
+    const text = script.text();
+    const opened = new Set(script.openedFiles.map(({ path }) => posix.basename(path)));
+    // A name that led to another file stands for this one too only if it is also written with this one's folder.
+    const isMeant = (path: string) =>
+      !opened.has(posix.basename(path)) || text.includes(path.split("/").slice(-2).join("/"));
+    return files.namedIn(text).filter(isMeant);
+  }
+
+  /** A table that the job writes, and whose layout the change alters in a schema that does not create it. */
+  alteredWithoutCreate({ head, base }: VersionPair): TableName | undefined {
+    if (!base || !this.schemaChanged) return undefined;
+    return attempt(() => {
+      const [before, after] = [schemaOf(base, this.defaults), schemaOf(head, this.defaults)];
+      const isAltered = (table: TableName): boolean =>
+        after.layoutAlters(table).some((text) => !before.layoutAlters(table).includes(text));
+      const statements = lazyScriptOf(head, this.defaults).script.sessions.flat();
+      return statements.flatMap(({ writes }) => writes).find(isAltered);
+    });
+  }
+
   /** Whether the job must run even with the same SQL: a `watch` file changed, or `runsPerPartition` did. */
   private isForcedByConfig({ settings: after }: Version, { settings: before }: Version): boolean {
     const isWatched = after.watch.some((glob) => this.changedWatches.has(glob));
@@ -78,7 +104,7 @@ export class ChangeDetector {
       const before = lazyScriptOf(base, this.defaults);
       if (!sameCode(before.source.file, after.source.file)) return true;
       if (fingerprintOfScript(before.script) !== fingerprintOfScript(after.script)) return true;
-      if (!pairwise(before.openedFiles, after.openedFiles, sameCode)) return true;
+      if (!pairwise(before.ownFiles, after.ownFiles, sameCode)) return true;
       if (this.touches(after.triedPaths, new Set(this.comparison.unknownFolders))) return true;
       if (!after.isComplete && !after.hasInputsOf(before)) return true;
     }

@@ -23,6 +23,11 @@ export function configChanges(head: Side, comparison: Comparison, rewritten: str
     ...(configFate === "moved" ? [fate] : []),
     ...rewritten.map((path) => `${quoted(path)} seems to replace a job, but is not taken by \`jobs\`, so not checked.`),
     ...[...changed]
+      .filter((path) => isNewJobOf(comparison, path) && !isJob(head, path))
+      .map(
+        (path) => `${quoted(path)} is new, and this change keeps it off the list of \`jobs\`, so it is not checked.`,
+      ),
+    ...[...changed]
       .filter((path) => matches(head, head.config.sandbox.setup, path) && codeChanged(path, head, comparison))
       .map((path) => `${quoted(path)} has changed, and it makes the sandbox's tables for both sides.`),
     ...loosenings(base, head, paths),
@@ -34,3 +39,7 @@ export function formerPath(path: string, comparison: Comparison): string | undef
   const basePath = basePathOf(path, comparison);
   return basePath !== undefined && isJob(comparison.base, basePath) ? basePath : undefined;
 }
+
+/** Whether the file is new, and the base's own config would have taken it as a job. */
+export const isNewJobOf = ({ base, basePaths, baseHasConfig }: Comparison, path: string): boolean =>
+  baseHasConfig && basePaths.has(path) && !basePaths.get(path) && isJob(base, path);

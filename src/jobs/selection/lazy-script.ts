@@ -45,6 +45,12 @@ export class LazyScript {
     return this.script.problems.length === 0;
   }
 
+  /** The opened files in which any edit to the code counts, whether or not it shows in the statements. */
+  get ownFiles(): SourceFile[] {
+    const { included } = this.script;
+    return this.openedFiles.filter(({ path }) => !included?.has(path));
+  }
+
   /** Whether the job may run files that were not found. A variable that is missing inside a statement hides no file. */
   hasUnknownFiles(): boolean {
     if (!findFiles(this.source) || this.isComplete) return false;
@@ -61,10 +67,10 @@ export class LazyScript {
     return [...statements.flatMap(tablesOf), ...(this.isComplete ? [] : namesIn(this.text(), databases))];
   }
 
-  /** The job's files and variable values as one text, to be searched for the names of files, tables and variables. */
+  /** The job's files and variable values as one text, without `#` comment lines, to be searched for names. */
   text(): string {
     const { vars, replace } = this.source;
-    const texts = this.files().map(({ bytes }) => new TextDecoder().decode(bytes));
+    const texts = this.files().map(({ bytes }) => new TextDecoder().decode(bytes).replace(/^[ \t]*#.*/gm, ""));
     return [...texts, ...Object.values(vars), ...Object.values(replace)].join("\n");
   }
 

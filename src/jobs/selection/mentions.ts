@@ -14,8 +14,8 @@ export class Mentions {
 
   constructor(
     paths: Iterable<string>,
-    private readonly isChanged: (path: string) => boolean,
-    private readonly textOf: (path: string) => string,
+    private readonly isChanged: (path: string) => boolean = () => true,
+    private readonly textOf: (path: string) => string = () => "",
   ) {
     for (const path of paths) {
       if (isProse(path)) continue;
@@ -27,6 +27,11 @@ export class Mentions {
 
   mentionsChange(text: string): boolean {
     return this.namesIn(text).some((name) => this.leadsToChange.get(name) ?? this.search(name));
+  }
+
+  /** The files whose own name, or whose folder's, appears in the text. */
+  namedIn(text: string): string[] {
+    return [...new Set(this.namesIn(text))].flatMap((name) => this.byName.get(name) ?? []);
   }
 
   private namesIn(text: string): string[] {

@@ -56,7 +56,13 @@ export function selectJobs(request: Request): Selection {
   return {
     jobs,
     configChanges: comparison ? [...configChanges(repo.head, comparison, rewritten), ...nestedChanges] : [],
-    warnings: [...unmatchedGlobs(main), ...unlisted.map(unlistedWarning), ...unknownFolders.map(notCompared)],
+    warnings: [
+      ...unmatchedGlobs(main),
+      ...unlisted.map(unlistedWarning),
+      ...unknownFolders.map(notCompared),
+      ...candidates.flatMap(suspicionOf),
+      ...new Set(jobs.flatMap((job) => ("run" in job && comparison ? replacedChanges(job.run, comparison) : []))),
+    ],
   };
 }
 
@@ -83,6 +89,19 @@ function candidatesOf({ repo, comparison, paths, vars, defaults }: Request) {
 
 const notCompared = (submodule: string): string =>
   `The submodule ${quoted(submodule)} changed, but its commits are not both here, so its files were not compared. Check it out with its history.`;
+
+const suspicionOf = (job: ChangedJob): string[] =>
+  "pair" in job && job.suspectedOf
+    ? [`${quoted(job.path)} is listed only because it cannot be read, and so might run ${quoted(job.suspectedOf)}.`]
+    : [];
+
+const replacedChanges = ({ path, head }: JobToRun, { changed }: Comparison): string[] =>
+  [...(head.script.replacedFiles ?? [])]
+    .filter(([file]) => changed.has(file))
+    .map(
+      ([file, name]) =>
+        `${quoted(file)} changed, but that was not measured: ${quoted(path)} ran with ${quoted(name)} from \`vars\` in its place. Keep the two in step.`,
+    );
 
 function tooMany(maxJobs: number): Problem {
   const advice = "Split the change, or raise `maxJobs` in a change of its own.";

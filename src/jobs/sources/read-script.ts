@@ -17,7 +17,8 @@ export function readScript(inputs: ScriptSource): Script {
   const missingVars = [...script.missing];
   const distinct = new Map(script.problems.concat(failure?.problem ?? []).map((problem) => [problem.reason, problem]));
   const problems = [...distinct.values(), ...(missingVars.length > 0 ? [missingProblem(missingVars)] : [])];
-  return { sessions: script.sessions, ...script.launch, missingVars, problems };
+  const { sessions, launch, included, replacedFiles } = script;
+  return { sessions, ...launch, included, replacedFiles, missingVars, problems };
 }
 
 /** Asks `readFile` for the job's files without parsing SQL. False only if the job is known to run no other file. */

@@ -18,6 +18,8 @@ export class ScriptBuilder {
   readonly sessions: Statement[][] = [];
   readonly problems: Problem[] = [];
   readonly missing = new Set<string>();
+  readonly included = new Set<string>();
+  readonly replacedFiles = new Map<string, string>();
   launch: Pick<Script, "clients" | "launchSettings" | "paths"> = {};
   private rendered?: RenderedFile;
   private count = 0;

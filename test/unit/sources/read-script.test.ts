@@ -56,7 +56,7 @@ test.each([
 });
 
 test("a file of comments alone has no statement and no problem", () => {
-  expect(read("-- nothing yet\n")).toEqual({ sessions: [[]], missingVars: [], problems: [] });
+  expect(read("-- nothing yet\n")).toMatchObject({ sessions: [[]], missingVars: [], problems: [] });
 });
 
 describe("limits", () => {

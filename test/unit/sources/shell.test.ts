@@ -68,7 +68,7 @@ test.each([
   ["day=`date +%F`", "day"],
   ['if [ -n "$1" ]; then day=$1; else day=2020-01-01; fi', "day"],
   ["day=${RUN_DAY:-2020-01-01}", "RUN_DAY"],
-  ["for day in $(seq 3); do :; done", "day"],
+  ["for day in $(seq $(count)); do :; done", "day"],
 ])("after %s, a value is asked for", (assignment, name) => {
   const wrapper = `${assignment}\nhive -e "SELECT '$day'"`;
   expect(read(wrapper, { path }).missingVars).toEqual([name]);

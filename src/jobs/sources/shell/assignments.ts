@@ -49,6 +49,8 @@ export function declare(node: Command, shell: Shell, words: Words): void {
     for (const field of words.fields(arg)) {
       const [, name = "", equals] = /^([^=]*)(=?)/.exec(field.text) ?? [];
       enter(name);
+      // As in `export $(cat job.env)`, which may assign any variable.
+      if (name.includes("${?")) variables.mayHaveBeenOverridden();
       const reason = `The function ${name} runs SQL, and is handed to other programs. Call it directly.`;
       if (flags.includes("f") && collector.leadsToSql(name)) collector.refuse(collector.lineOf(place), reason);
       if (equals) words.assign(name, field.slice(name.length + 1), place);

@@ -132,8 +132,8 @@ const unset = always(({ shell, texts, place }) => {
 });
 
 export const BUILTINS = new Map<string, Builtin>([
-  ["[", ({ shell, texts }) => testStatus(texts.slice(0, -1), shell.variables.expected)],
-  ["test", ({ shell, texts }) => testStatus(texts, shell.variables.expected)],
+  ["[", ({ shell, texts }) => testStatus(texts.slice(0, -1), shell.variables)],
+  ["test", ({ shell, texts }) => testStatus(texts, shell.variables)],
   ["true", () => ({ ok: true, certain: true })],
   [":", () => ({ ok: true, certain: true })],
   ["false", () => ({ ok: false, certain: true })],

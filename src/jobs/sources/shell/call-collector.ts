@@ -11,6 +11,8 @@ import type { ShellVariables } from "./variables.js";
 
 const WRITE_KEYWORD = /\b(?:insert|create|replace|merge|update|delete|load)\b/gi;
 const USER_OPTION = /^(?:-[uUnlog]|--(?:user|username|owner|group))$/;
+/** An `echo` of one quoted text that runs no command, and that goes to the terminal and not into a pipe or a file. */
+const MESSAGE = /\becho (?:-e )?(?:"(?:[^"`$]|\$(?!\()){0,500}"|'[^']{0,500}')(?= *(?:[;\n}]|1?>&2))/g;
 const CALL_DIRECTLY = "Call hive, beeline or spark-sql directly, or waive `not-checked` for the job.";
 const MOVE_CALL = "Move that call to a job of its own, or waive `not-checked` for this one.";
 
@@ -24,10 +26,10 @@ export class CallCollector {
   readonly problems: Problem[] = [];
   /** Variables with no value that decide which calls are made. The user has to supply them. */
   readonly missing = new Set<string>();
-  /** SQL files that are handed to an unknown program. They cannot be measured, but the job depends on them. */
+  /** SQL files that are handed to an unknown program, and libraries that cannot be read. The job depends on them. */
   readonly unreadFiles = new Set<string>();
   readonly functions = new Map<string, ShellFunction>();
-  /** True once the wrapper has run `source FILE`. That unread code can use every variable and call every function. */
+  /** True once the wrapper has sourced a file that cannot be read. Its code can use every variable and call every function. */
   hasLibrary = false;
   private readonly callKeys = new Set<string>();
   /** The offsets in the wrapper of the write keywords (INSERT, MERGE...) in SQL that reached a client. */
@@ -41,7 +43,7 @@ export class CallCollector {
   private readonly unknownCommands = new Set<string>();
 
   constructor(
-    private readonly variables: ShellVariables,
+    readonly variables: ShellVariables,
     private readonly lineAt: (offset: number) => number,
     private readonly charge: (work: number) => void,
   ) {}
@@ -67,7 +69,7 @@ export class CallCollector {
   }
 
   /** Refuses a program that is not modelled if it is given SQL or a client. `inputs` are its stdin and its files. */
-  checkUnknownProgram(words: MappedText[], inputs: string[], place: MappedText): void {
+  checkUnknownProgram(words: MappedText[], inputs: string[], hasStdin: boolean, place: MappedText): void {
     const kind = kindOf(words);
     if (kind === "inert" || kind === "other-database") return;
     const choices = words.map(({ text }) => this.variables.possibleTexts(text));
@@ -86,9 +88,12 @@ export class CallCollector {
     for (const text of texts) this.noteUnreadFile(text);
     const handed = args.map((text) => /^\S*/.exec(text)?.[0] ?? "").find((name) => this.leadsToSql(name));
     const name = programName(words[0]);
+    // A client's name with no option after it and no standard input is a label, as in `check_status $? hive`.
+    const clientArgs = hasStdin || choices.at(-1)?.length !== 1 ? args : args.slice(0, -1);
     if (isClientProgram(name))
       this.refuse(line, `${name} runs a program, whose files cannot be measured. ${MOVE_CALL}`);
-    else if (args.some(isClientProgram) || texts.some(holdsClientCommand)) notUnderstood("A client is run through");
+    else if (clientArgs.some(isClientProgram) || texts.some(holdsClientCommand))
+      notUnderstood("A client is run through");
     else if (texts.some(isSqlFile) || texts.some(holdsWrite)) notUnderstood("SQL is handed to");
     else if (handed) notUnderstood(`The function ${handed} runs SQL, and is handed to`, "Call it directly.");
     this.noteUnknownCommand(words[0]?.text ?? "");
@@ -126,7 +131,7 @@ export class CallCollector {
     for (const next of reached) {
       const code = this.functions.get(next)?.code.text ?? "";
       this.charge(code.length);
-      if (mentionsClient(code) || holdsWrite(code)) return true;
+      if (mentionsClient(code.replace(next, "").replace(MESSAGE, "")) || holdsWrite(code)) return true;
       for (const other of namesIn(code)) if (this.functions.has(other)) reached.add(other);
     }
     return false;

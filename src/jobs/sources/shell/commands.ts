@@ -1,11 +1,11 @@
-import type { Command, Redirection, SyntaxNode } from "unbash";
+import { type Command, parse, type Redirection, type SyntaxNode } from "unbash";
 import type { MappedText } from "../../../sql/traced.js";
 import { assign, DECLARES, declare } from "./assignments.js";
 import { BUILTINS, writeFile } from "./builtins.js";
 import { type Status, SUCCESS } from "./flow.js";
 import { innerScript, programName, withoutLaunchers } from "./programs.js";
 import { runProgram } from "./run-program.js";
-import type { Shell } from "./shell.js";
+import { type Shell, STEP } from "./shell.js";
 import { holdsWrite, mentionsClient } from "./sql-signs.js";
 import { type Piece, plainText, withSpaces } from "./streams.js";
 import type { Words } from "./words.js";
@@ -21,6 +21,7 @@ const PROFILE = /^\/etc\/|(?:^|\/)\.(?:bashrc|bash_profile|profile)$/;
 /** Reads simple commands: their words, their redirections, and what they run. */
 export class Commands {
   private readonly bodies = new Map<string, Body[]>();
+  private readonly beingSourced = new Set<string>();
 
   constructor(
     private readonly shell: Shell,
@@ -44,6 +45,7 @@ export class Commands {
     const { flow, variables, streams } = shell;
     const { status } = flow;
     variables.expectStatus(status?.ok);
+    variables.usedOverridable = false;
     const assignments = node.prefix.filter((part) => part.type === "Assignment");
     if (!node.name || DECLARES.test(node.name.value)) {
       flow.status = SUCCESS;
@@ -57,7 +59,7 @@ export class Commands {
     const fields = [node.name, ...node.args].flatMap((part) =>
       part.type === "Word" ? words.fields(part) : words.placeOf(part),
     );
-    for (const { text } of fields) shell.charge(text.length + 1);
+    for (const { text } of fields) shell.charge(text.length + STEP);
     const run = (): void => {
       flow.status = this.run(fields, words.placeOf(node), status);
     };
@@ -107,8 +109,10 @@ export class Commands {
     if (!program) return undefined;
     const builtin = BUILTINS.get(programName(program));
     if (builtin) return builtin({ shell, args, texts: args.map(({ text }) => text), place, status });
-    if (program.text === "eval") this.reader.readCode(withSpaces(args));
-    else if (program.text === "source" || program.text === ".") return this.source(words, place);
+    if (program.text === "eval") {
+      if (args[0]?.text.startsWith("${?")) shell.variables.mayHaveBeenOverridden();
+      this.reader.readCode(withSpaces(args));
+    } else if (program.text === "source" || program.text === ".") return this.source(words, place);
     else if (!this.readInnerScript(words, place)) return runProgram(words, place, shell);
     return flow.status;
   }
@@ -126,11 +130,30 @@ export class Commands {
     return flow.status;
   }
 
-  /** Handles `source FILE`. The file is not read, so from here on unknown code may use any variable or function. */
+  /** Reads a sourced file of the repository. After any other, unknown code may use every variable and function. */
   private source(words: MappedText[], place: MappedText): Status {
-    if (PROFILE.test(words[1]?.text ?? "")) return SUCCESS;
-    this.shell.collector.hasLibrary = true;
-    return runProgram(words, place, this.shell);
+    const { shell } = this;
+    const { flow, variables } = shell;
+    const [, path, ...args] = words;
+    if (!path || PROFILE.test(path.text)) return SUCCESS;
+    const code = shell.contentsOf(path);
+    if (!code || parse(code.text).errors?.length) {
+      shell.collector.hasLibrary = true;
+      shell.collector.unreadFiles.add(path.text);
+      variables.mayHaveBeenOverridden();
+      return runProgram(words, place, shell);
+    }
+    // Two libraries may source each other behind a guard whose outcome is not known here.
+    if (this.beingSourced.has(code.text)) return SUCCESS;
+    this.beingSourced.add(code.text);
+    const [wasSourcing, outerArgs] = [variables.isSourcing, variables.argumentsAfter(0)];
+    variables.isSourcing = true;
+    if (args.length > 0) variables.values.set("@", args);
+    flow.block("function", place, () => this.reader.readCode(code));
+    if (args.length > 0) variables.values.set("@", outerArgs);
+    variables.isSourcing = wasSourcing;
+    this.beingSourced.delete(code.text);
+    return flow.status;
   }
 
   /** Reads the code that `ssh`, `sh -c` or `su -c` would run. False if there is none, or it cannot involve SQL. */

@@ -4,9 +4,10 @@ import { checkNesting } from "../../../sql/limits.js";
 import type { MappedText } from "../../../sql/traced.js";
 import { unknownNames } from "../placeholders.js";
 import { matchesPattern } from "./condition.js";
+import { countedRounds } from "./counted-loop.js";
 import { type Likelihood, likelihoodOf, type Status, SUCCESS } from "./flow.js";
 import type { Shell } from "./shell.js";
-import { areSameValues, isRestOfArguments } from "./variables.js";
+import { areSameValues, isRestOfArguments, textAt } from "./variables.js";
 import type { Words } from "./words.js";
 
 export class Compound {
@@ -55,13 +56,13 @@ export class Compound {
   }
 
   choice(node: Case): void {
-    const { flow, collector } = this.shell;
+    const { flow, collector, variables } = this.shell;
+    variables.usedOverridable = false;
     const { text } = this.words.word(node.word);
     const unknown = unknownNames(text);
+    const isUnsure = unknown.length > 0 || variables.usedOverridable;
     const matches = ({ pattern }: CaseItem): (boolean | undefined)[] =>
-      pattern.map((word) =>
-        word.text === "*" ? true : unknown.length > 0 ? undefined : matchesPattern(text, word, this.words),
-      );
+      pattern.map((word) => (word.text === "*" ? true : isUnsure ? undefined : matchesPattern(text, word, this.words)));
     const outcomes = node.items.map(matches);
     const sure = outcomes.findIndex((outcome) => outcome.includes(true));
     const possible = node.items.filter(
@@ -81,8 +82,10 @@ export class Compound {
   }
 
   forEach(node: For | Select): void {
-    const { flow, variables } = this.shell;
+    const { variables } = this.shell;
     const [name, place] = [node.name.value, this.words.placeOf(node.name)];
+    const [only, more] = node.type === "For" ? (node.wordlist ?? []) : [];
+    if (only && !more && this.countedLoop(only.text, node.body, place, name)) return;
     const lists = node.wordlist?.map((word) => ({
       items: this.words.fields(word),
       isQuoted: /^(["']).*\1$/s.test(word.text),
@@ -103,10 +106,24 @@ export class Compound {
       this.repeat(place, () => undefined, round);
       return;
     }
+    this.unroll(name, items, node.body, place);
+  }
+
+  /** Unrolls a loop over a range of numbers. False if it is no such loop, or if `vars` picks one of its rounds. */
+  countedLoop(header: string, body: SyntaxNode, place: MappedText, variable = ""): boolean {
+    const { name = variable, values } = countedRounds(header, this.words.placeOf(body).text) ?? {};
+    if (!values || this.shell.variables.isGiven(name)) return false;
+    const items = values.map((value) => textAt(place, value));
+    this.unroll(name, items, body, place);
+    return true;
+  }
+
+  private unroll(name: string, items: MappedText[], body: SyntaxNode, place: MappedText): void {
+    const { flow, variables } = this.shell;
     flow.block("loop", place, () => {
       for (const item of items) {
         if (flow.isReachable) variables.values.set(name, [item]);
-        flow.block("round", place, () => this.visit(node.body));
+        flow.block("round", place, () => this.visit(body));
       }
     });
   }

@@ -2,6 +2,7 @@
 import type { TestExpression, Word } from "unbash";
 import { unknownNames } from "../placeholders.js";
 import type { Status } from "./flow.js";
+import type { ShellVariables } from "./variables.js";
 import type { Words } from "./words.js";
 
 /** Caps the cost of matching a `case` pattern, which can take (text length) ^ (number of stars) steps. */
@@ -19,8 +20,10 @@ const COMPARISONS: Record<string, (a: number, b: number) => boolean> = {
 export const negated = (status: Status): Status => status && { ...status, ok: !status.ok };
 
 /** The status of `[ TERMS ]`, if known. `expected` has the value of `$?` and its copies when clients succeed. */
-export function testStatus(terms: string[], expected: ReadonlyMap<string, string>): Status {
-  if (terms.length > 1 && terms.length < 5 && terms[0] === "!") return negated(testStatus(terms.slice(1), expected));
+export function testStatus(terms: string[], variables: ShellVariables): Status {
+  const { expected, usedOverridable } = variables;
+  if (usedOverridable) return undefined;
+  if (terms.length > 1 && terms.length < 5 && terms[0] === "!") return negated(testStatus(terms.slice(1), variables));
   const assumed = terms.map((term) => term.replace(/^\$\{\?(\S+)\}$/, (mark, name) => expected.get(name) ?? mark));
   if (assumed.some((term) => unknownNames(term).length > 0 || /[*?[]/.test(term))) return undefined;
   const ok = isTrue(assumed);

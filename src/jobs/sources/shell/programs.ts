@@ -8,14 +8,14 @@ import { withSpaces } from "./streams.js";
 const INERT =
   nameList(`: [[ awk basename cat chgrp chmod chown cp cut date diff dirname dos2unix egrep envsubst expr file
   grep gzip hadoop hash hdfs head id kdestroy kill kinit klist ln ls md5sum mkdir mktemp mv pgrep ps pwd readlink realpath
-  rm rmdir rsync scp sed seq sleep sort stat tail tar touch tr type uniq wait wc whereis which`);
+  rm rmdir rsync scp sed seq sleep sort stat tail tar touch tr ts type uniq wait wc whereis which`);
 
 /** Clients of other databases. The SQL that they are given writes no Hive table, so it is ignored. */
 const OTHER_DATABASE = nameList("mysql mariadb psql sqlplus sqlite3 sqlcmd clickhouse-client sqoop");
 
 /** Mail programs, and common names of logging functions from sourced files. SQL passed to one is only a message. */
 const SENDS_MESSAGE =
-  /^(?:mailx?|sendmail|mutt|logger|_?(?:(?:log|print|echo)_?)?(?:log|info|warn|warning|err|error|debug|msg|message|fatal|die))$/i;
+  /^(?:mailx?|sendmail|mutt|logger|_?(?:(?:log|print|echo|write|send)_?)?(?:log|info|warn|warning|err|error|debug|msg|message|fatal|die|alert|success))$/i;
 
 /** Programs that run another command, each with its options that take a value and its count of own operands. */
 const LAUNCHERS = new Map<string, { takesValue?: RegExp; operands?: number }>([
@@ -57,7 +57,7 @@ export function kindOf([program, ...args]: MappedText[]): ProgramKind {
     (name === "awk" && args.some(({ text }) => /system|\|/.test(text))) ||
     (name === "hadoop" && args[0]?.text === "jar");
   if (INERT.test(name) && !runsCode) return "inert";
-  if (OTHER_DATABASE.test(name)) return "other-database";
+  if (OTHER_DATABASE.test(name) || /^\$\{\?\w*(?:mysql|psql|sqlplus)\w*\}$/i.test(name)) return "other-database";
   return SENDS_MESSAGE.test(name) ? "message" : "unknown";
 }
 

@@ -1,5 +1,6 @@
 // Handles a command that is neither a function nor a builtin. A client's call is recorded, and others are inspected.
 
+import { parse as parseProperties } from "dot-properties";
 import type { MappedText } from "../../../sql/traced.js";
 import { unknownNames } from "../placeholders.js";
 import { type CommandLine, readCommandLine } from "./client.js";
@@ -8,6 +9,7 @@ import { filesEditedBy, kindOf, programName } from "./programs.js";
 import type { Shell } from "./shell.js";
 import { holdsWrite } from "./sql-signs.js";
 import { type Input, type Piece, textsIn } from "./streams.js";
+import { textAt } from "./variables.js";
 
 const JOB_OPTION = /(?:^|\s)(?:-[efi]|--?(?:hive)?conf|--hivevar|--database|--num-executors|--executor-cores)\b/;
 const SQL_NOT_FOUND =
@@ -17,7 +19,8 @@ const WRITE_NOT_KNOWN =
 
 export function runProgram(words: MappedText[], place: MappedText, shell: Shell): Status {
   const { streams, collector, folder } = shell;
-  const commandLine = readCommandLine(words);
+  const written = readCommandLine(words);
+  const commandLine = written && readCommandLine(words.toSpliced(1, 0, ...impliedOptions(written, place, shell)));
   if (commandLine) {
     callClient(commandLine, place, shell);
     streams.print([{ derivedFrom: [] }]);
@@ -26,13 +29,23 @@ export function runProgram(words: MappedText[], place: MappedText, shell: Shell)
   const args = words.slice(1).map(({ text }) => text);
   const files = args.map((path) => streams.readFile(path, folder));
   const inputs = [...(streams.stdin.wasRead ? [] : [streams.stdin.pieces]), ...files].flatMap(textsIn);
-  collector.checkUnknownProgram(words, inputs, place);
+  collector.checkUnknownProgram(words, inputs, streams.stdin.pieces.length > 0, place);
   // The output of a filter such as `sed` is unknown, but is marked as derived from its input, which may be SQL.
   const output: Piece[] = [{ derivedFrom: kindOf(words) === "inert" ? inputs : [] }];
   const isCopy = /^(?:cp|mv)$/.test(programName(words[0])) && args.length === 2;
   for (const { text } of filesEditedBy(words)) streams.writeFile(text, (isCopy && files[0]) || output);
   streams.print(output);
   return undefined;
+}
+
+/** The options that a client takes from elsewhere than its command line: `HIVE_OPTS`, and `--properties-file`. */
+function impliedOptions({ client, launchSettings }: CommandLine, place: MappedText, shell: Shell): MappedText[] {
+  const hiveOptions =
+    client === "hive" ? shell.variables.textsOf("HIVE_OPTS").flatMap((text) => text.split(/\s+/)) : [];
+  const path = new Map(launchSettings).get("--properties-file");
+  const properties = parseProperties((path && shell.contentsOf(textAt(place, path))?.text) ?? "");
+  const options = [...hiveOptions, ...Object.entries(properties).map(([key, value]) => `--conf=${key}=${value}`)];
+  return options.map((option) => textAt(place, option));
 }
 
 function callClient({ initFiles, inputs, others, ...rest }: CommandLine, place: MappedText, shell: Shell): void {

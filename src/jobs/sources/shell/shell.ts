@@ -3,11 +3,14 @@ import type { MappedText } from "../../../sql/traced.js";
 import { unknownValue } from "../placeholders.js";
 import { CallCollector } from "./call-collector.js";
 import { Flow } from "./flow.js";
-import { Streams } from "./streams.js";
+import { plainText, Streams } from "./streams.js";
 import { ShellVariables, textAt } from "./variables.js";
 
 /** The cost of visiting one syntax node, counted in characters, so that the size limit also ends endless loops. */
 export const STEP = 20;
+
+/** The text of the repository's file that a path in the wrapper stands for, if there is one. */
+export type RepositoryText = (file: { path: string; folder?: string }) => string | undefined;
 
 /** The state of the simulated shell while a wrapper is read. `charge` counts all work against one limit. */
 export class Shell {
@@ -21,7 +24,12 @@ export class Shell {
   readonly openLoops = { count: 0, repeating: 0 };
   private work = 0;
 
-  constructor(code: MappedText, lineAt: (offset: number) => number, vars: Record<string, string>) {
+  constructor(
+    code: MappedText,
+    lineAt: (offset: number) => number,
+    vars: Record<string, string>,
+    private readonly textOf: RepositoryText,
+  ) {
     this.variables = new ShellVariables(vars, this.charge);
     this.variables.values.set("@", [textAt(code.slice(0, 1), unknownValue("@"))]);
     this.flow = new Flow(this.variables, this.charge);
@@ -33,6 +41,15 @@ export class Shell {
     this.work += amount;
     if (this.work > 4 * MAX_SIZE) checkSize(this.work, "The expanded wrapper");
   };
+
+  /** A file's text, as the wrapper wrote it or as the repository has it. It maps back to `path`, where it is named. */
+  contentsOf(path: MappedText): MappedText | undefined {
+    const pieces = this.streams.readFile(path.text, this.folder);
+    const [file, more] = pieces;
+    if (!file || more || !("path" in file)) return plainText(pieces);
+    const text = this.textOf(file);
+    return text === undefined ? undefined : textAt(path, text);
+  }
 
   /** The working directory, if a `cd` has set it. */
   get folder(): string | undefined {

@@ -20,6 +20,13 @@ export class ShellVariables {
   readonly exported = new Set<string>();
   /** The value that `$?`, and each variable copied from it, has if every client succeeds. */
   readonly expected = new Map<string, string>();
+  /** For each text that a value from `vars` replaced, such as the path of a list of tables, the variable's name. */
+  readonly replacedByVars = new Map<string, string>();
+  /** True while the top level of a sourced file is read. There, `vars` wins over assignments, as over a `varsFile`. */
+  isSourcing = false;
+  /** Whether the current command has used a value that unread code may have changed. */
+  usedOverridable = false;
+  private readonly overridable = new WeakSet<MappedText[]>();
   private readonly derivedFrom = new Map<string, Set<string>>();
   /** For each running function, the outer values that its local variables shadow. */
   private readonly hidden: Map<string, MappedText[] | undefined>[] = [];
@@ -41,7 +48,21 @@ export class ShellVariables {
   /** The value from the config's `vars`, or else a placeholder. `vars` may not override a value that holds a write. */
   givenOrUnknown(name: string, place: MappedText, derivedFrom: string[] = []): MappedText {
     const texts = this.recordSources(name, derivedFrom);
-    return textAt(place, (texts.some(holdsWrite) ? undefined : lookUp(this.vars, name)) ?? unknownValue(name));
+    const given = texts.some(holdsWrite) ? undefined : lookUp(this.vars, name);
+    if (given !== undefined) for (const text of texts) this.replacedByVars.set(text, name);
+    return textAt(place, given ?? unknownValue(name));
+  }
+
+  /** Call it after unread code that may assign variables. They keep their values, but no test of them is trusted. */
+  mayHaveBeenOverridden(): void {
+    this.charge(this.values.size);
+    for (const [name, list] of this.values) if (name !== "@" && !this.isGiven(name)) this.overridable.add(list);
+  }
+
+  use(name: string): MappedText[] | undefined {
+    const list = this.values.get(name);
+    this.usedOverridable ||= !!list && this.overridable.has(list);
+    return list;
   }
 
   recordSources(name: string, derivedFrom: string[]): string[] {

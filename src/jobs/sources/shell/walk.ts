@@ -9,15 +9,15 @@ import { type Body, Commands } from "./commands.js";
 import { Compound } from "./compound.js";
 import { negated, termsOf, testStatus } from "./condition.js";
 import type { Status } from "./flow.js";
-import { Shell, STEP } from "./shell.js";
+import { type RepositoryText, Shell, STEP } from "./shell.js";
 import { holdsWrite, mentionsClient } from "./sql-signs.js";
 import type { Piece } from "./streams.js";
 import { textAt } from "./variables.js";
 import { Words } from "./words.js";
 
 /** Finds a wrapper's client calls in order, and any problems. The wrapper is interpreted here, and never executed. */
-export function findCalls(wrapper: RenderedFile, vars: Record<string, string>): CallCollector {
-  const shell = new Shell(wrapper.code, wrapper.lineAt, vars);
+export function findCalls(wrapper: RenderedFile, vars: Record<string, string>, textOf: RepositoryText): CallCollector {
+  const shell = new Shell(wrapper.code, wrapper.lineAt, vars, textOf);
   new Walker(shell, wrapper.code).readWrapper();
   const { collector } = shell;
   collector.close();
@@ -115,7 +115,8 @@ class Walker {
     } else if (node.type === "ArithmeticFor") {
       const header = words.placeOf({ pos: node.pos, end: node.body.pos });
       const test = (): Status => void forgetAssigned(header.text, shell, header);
-      compound.repeat(place, test, () => forEachChild(node, (child) => this.visit(child)));
+      if (!compound.countedLoop(header.text, node.body, header))
+        compound.repeat(place, test, () => forEachChild(node, (child) => this.visit(child)));
     } else if (node.type === "Pipeline") this.pipeline(node, place);
     else if (node.type === "TestCommand" || node.type === "ArithmeticCommand") this.test(node);
     else if (node.type === "Word") words.word(node);
@@ -140,9 +141,10 @@ class Walker {
   private test(node: Extract<SyntaxNode, { type: "TestCommand" | "ArithmeticCommand" }>): void {
     const { flow, variables } = this.shell;
     variables.expectStatus(flow.status?.ok);
+    variables.usedOverridable = false;
     const terms = node.type === "TestCommand" ? termsOf(node.expression, this.words) : undefined;
     if (!terms) this.visitInside(node);
-    flow.status = terms && testStatus(terms, variables.expected);
+    flow.status = terms && testStatus(terms, variables);
   }
 
   private pipeline({ commands, prefixes }: Pipeline, place: MappedText): void {

@@ -68,8 +68,9 @@ export class Words {
     const { variables } = this;
     const unknowns = unknownNames(value.text);
     const leadsToSql = isSqlFile(value.text) || holdsClientCommand(value.text) || /(?:^|\s)--\w/.test(value.text);
+    const isOverridden = variables.isSourcing && variables.isGiven(name);
     const isAskedFor =
-      unknowns.some((unknown) => this.runtimeNames.has(unknown)) &&
+      (isOverridden || unknowns.some((unknown) => this.runtimeNames.has(unknown))) &&
       !isSql(value) &&
       (!leadsToSql || variables.isGiven(name));
     if (isAskedFor) variables.markUnknown(name, place, [value.text]);
@@ -94,7 +95,14 @@ export class Words {
   }
 
   private join(parts: readonly WordPart[], escapes: RegExp): MappedText {
-    return MappedText.join(parts.map((part) => this.part(part, escapes)));
+    let length = 0;
+    const expand = (part: WordPart): MappedText => {
+      const expanded = this.part(part, escapes);
+      length += expanded.text.length;
+      checkSize(length, "The expanded job");
+      return expanded;
+    };
+    return MappedText.join(parts.map(expand));
   }
 
   private part(part: WordPart, escapes: RegExp): MappedText {
@@ -187,7 +195,7 @@ export class Words {
     const args = variables.values.get("@") ?? [];
     if (name === "#" && !args.some(isRestOfArguments)) return textAt(place, String(args.length));
     const positional = /^[1-9]\d*$/.test(name) ? variables.argument(Number(name), place) : undefined;
-    const list = /^[@*]$/.test(name) ? [withSpaces(this.argumentsFrom(1))] : variables.values.get(name);
+    const list = /^[@*]$/.test(name) ? [withSpaces(this.argumentsFrom(1))] : variables.use(name);
     const value = positional?.value ?? (list ? (list[0] ?? textAt(place, "")) : variables.givenOrUnknown(name, place));
     if (positional?.askedAs) this.runtimeNames.add(positional.askedAs);
     else if (!/^\w/.test(name) || name === "0") this.runtimeNames.add(name);

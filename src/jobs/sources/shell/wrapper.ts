@@ -1,14 +1,19 @@
 import { parse } from "unbash";
+import type { SourceFile } from "../../../model/script.js";
+import { attempt } from "../../attempt.js";
 import type { JobSource } from "../job-source.js";
 import type { ScriptBuilder } from "../script-builder.js";
 import type { Call } from "./client.js";
 import { findNamedFile } from "./named-file.js";
 import { pathsThrough } from "./optional-calls.js";
+import type { RepositoryText } from "./shell.js";
+import { isSqlFile } from "./sql-signs.js";
 import { findCalls } from "./walk.js";
 
 const SHEBANG = /^#!.*\b(?:ba|k|z|da)?sh\b/;
 /** A line such as `hive <<EOF`, which gives away a wrapper that is kept in a `.sql` file with no `#!` line. */
 const HERE_DOCUMENT = /^(?:\/\S{0,200}\/)?(?:hive|beeline)\b.{0,500}<</m;
+const DATA_FILE = /^\S{1,300}[./][\w-]{1,100}$/;
 const MAX_LISTED = 100;
 
 /** A shell script that calls hive, beeline or spark-sql. Each call is one session. */
@@ -36,11 +41,25 @@ export const shellWrapper: JobSource = {
 };
 
 function callsOf(script: ScriptBuilder): Call[] {
-  const { calls, missing, problems, unreadFiles } = findCalls(script.job, script.inputs.vars);
+  const find = (named: { path: string; folder?: string }): SourceFile | undefined => {
+    const found = findNamedFile(named, script.inputs, 0);
+    return "file" in found ? found.file : undefined;
+  };
+  const textOf: RepositoryText = (named) => {
+    const file = find(named);
+    if (file) script.included.add(file.path);
+    return file && attempt(() => script.open(file).code.text);
+  };
+  const { calls, missing, problems, unreadFiles, variables } = findCalls(script.job, script.inputs.vars, textOf);
   script.addMissing(missing);
   script.problems.push(...problems.slice(0, MAX_LISTED));
   // These files are not parsed. Asking for them records them as dependencies of the job.
-  for (const path of [...unreadFiles].slice(0, MAX_LISTED)) findNamedFile({ path }, script.inputs, 0);
+  for (const path of [...unreadFiles].slice(0, MAX_LISTED)) script.included.delete(find({ path })?.path ?? "");
+  const replaced = [...variables.replacedByVars].filter(([text]) => DATA_FILE.test(text) && !isSqlFile(text));
+  for (const [path, variable] of replaced.slice(0, MAX_LISTED)) {
+    const file = find({ path });
+    if (file) script.replacedFiles.set(file.path, variable);
+  }
   return calls;
 }
 
