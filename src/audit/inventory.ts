@@ -1,6 +1,6 @@
 // Lists the partitions and files that a production table holds now. Nothing here writes.
 
-import type { Session } from "../backends/live/dialect.js";
+import type { EngineSession } from "../backends/live/dialect.js";
 import { byPartition, liveFilesOf } from "../backends/live/formats/live-files.js";
 import { listBeside } from "../cluster/storage/storage.js";
 import { type DataFile, type Lister, totalBytes } from "../model/files.js";
@@ -21,7 +21,7 @@ export type Inventory = { table: TableInfo; partitions: StoredPartition[]; orpha
  * be located in bulk, listed. If the key holds no date, those written in the last `days` days are kept.
  */
 export async function inventoryOf(
-  session: Session,
+  session: EngineSession,
   storage: Lister,
   table: TableInfo,
   days: number | undefined,
@@ -77,7 +77,7 @@ export async function inventoryOf(
 
 /** Every partition, with the directory that Hive gives it by default. Its real directory may be another. */
 async function defaultLocations(
-  session: Session,
+  session: EngineSession,
   { name, location, partitionColumns }: TableInfo,
 ): Promise<PartitionLocation[]> {
   if (partitionColumns.length === 0) return [{ values: [], spec: "", location }];

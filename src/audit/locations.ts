@@ -1,6 +1,6 @@
 // Finds each partition's real directory, with as few statements as possible.
 import { describeTable } from "../backends/live/catalogue.js";
-import type { Session } from "../backends/live/dialect.js";
+import type { EngineSession } from "../backends/live/dialect.js";
 import { StatementError } from "../cluster/session.js";
 import type { TableInfo } from "../model/table.js";
 import { inPartitions, partitionClause } from "../sql/partitions.js";
@@ -9,7 +9,7 @@ export type PartitionLocation = { values: string[]; spec: string; location: stri
 
 /** Takes all the locations from a single EXPLAIN. Undefined on an engine whose plans do not list them. */
 export async function locatedInBulk(
-  session: Session,
+  session: EngineSession,
   table: TableInfo,
   places: PartitionLocation[],
   areAll: boolean,
@@ -33,7 +33,7 @@ export async function locatedInBulk(
  * partitions. Only a partition whose default directory is not among `real` costs a DESCRIBE.
  */
 export async function correctLocations(
-  session: Session,
+  session: EngineSession,
   table: TableInfo,
   places: PartitionLocation[],
   real: Set<string>,

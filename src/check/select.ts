@@ -5,7 +5,7 @@ import type { Config } from "../config/schema.js";
 import { CheckError } from "../errors.js";
 import { findRepo, namedPaths, noConfigAt, type Repo, sandboxSetupFiles } from "../jobs/repository.js";
 import { type Comparison, compareWith } from "../jobs/selection/comparison.js";
-import { headsOf } from "../jobs/selection/heads.js";
+import { configsInForce } from "../jobs/selection/configs-in-force.js";
 import { jobPaths, type Selection, selectJobs } from "../jobs/selection/select.js";
 import type { Result } from "../rules/result.js";
 import type { CheckOptions } from "./options.js";
@@ -31,7 +31,7 @@ export function select(options: CheckOptions): CheckSetup {
   const defaults = { ...sessionStart(connection.url ?? hive.url), allow: config.allow };
   const today = new Date().toISOString().slice(0, 10);
   const selection = selectJobs({ repo, comparison, paths, vars: options.vars, defaults, today });
-  const setupFiles = (): string[] => sandboxSetupFiles({ ...repo, head: headsOf(repo.head, comparison).main });
+  const setupFiles = (): string[] => sandboxSetupFiles({ ...repo, head: configsInForce(repo.head, comparison).main });
   return {
     ...selection,
     warnings: [...selection.warnings, ...(warning && selection.jobs.some((job) => "run" in job) ? [warning] : [])],

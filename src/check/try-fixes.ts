@@ -15,7 +15,7 @@ import { evenFiles, sum } from "../rules/partition.js";
 import type { Policy } from "../rules/policy.js";
 import type { Finding, Fix } from "../rules/result.js";
 import { decodeText } from "../sql/decode.js";
-import type { Edit } from "../sql/traced.js";
+import type { Edit } from "../sql/mapped-text.js";
 import type { Progress } from "../words.js";
 
 /** A failing output, with the candidate fixes that are not yet ruled out. The first candidate is tried next. */

@@ -5,7 +5,7 @@ import type { Audit, AuditedTable } from "../audit/result.js";
 import { jobsByTable } from "../audit/writers.js";
 import { onCluster } from "../backends/connect.js";
 import { describeTable, listTables, throughItsCatalogue } from "../backends/live/catalogue.js";
-import type { Session } from "../backends/live/dialect.js";
+import type { EngineSession } from "../backends/live/dialect.js";
 import { set } from "../backends/live/settings.js";
 import { sessionStart } from "../cluster/url.js";
 import { clusterSettings, withoutSecrets } from "../config/connection.js";
@@ -49,7 +49,7 @@ async function auditTables(options: AuditOptions): Promise<Audit> {
   // An audit sends no SQL but its own, so the guard may let it set whatever its dialect asks for.
   const allow = { ...head.config.allow, settings: ["*"] };
   await onCluster(access, { allow, progress, signal }, async (cluster) => {
-    const auditOne = async (session: Session, name: string, all: string[]): Promise<void> => {
+    const auditOne = async (session: EngineSession, name: string, all: string[]): Promise<void> => {
       const listed = await describeTable(session, name);
       const isNamed = patterns.includes(name);
       if (!listed || listed.viewQuery !== undefined) {
@@ -101,7 +101,7 @@ function patternOf(name: string, database: string): string {
   throw new CheckError("config", `${quoted(name)} is not a table. Write db.table, or 'db.*' in quotes for a database.`);
 }
 
-async function tablesIn(session: Session, patterns: string[]): Promise<Set<string>> {
+async function tablesIn(session: EngineSession, patterns: string[]): Promise<Set<string>> {
   const names = new Set<string>();
   for (const pattern of patterns) {
     const found = pattern.endsWith(".*") ? await listTables(session, pattern.slice(0, -2)) : [pattern];

@@ -1,7 +1,7 @@
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
 import type { SourceFile } from "../model/script.js";
 import type { Settings } from "../model/settings.js";
-import type { Edit } from "../sql/traced.js";
+import type { Edit } from "../sql/mapped-text.js";
 import type { Candidate } from "./subject.js";
 
 /** Turns a candidate into edits of the file's text. With `restoreTo`, SETs after the statement undo its settings. */

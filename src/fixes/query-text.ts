@@ -1,5 +1,5 @@
 import { isCode, type Token, tokenize } from "../sql/lexer.js";
-import type { Edit } from "../sql/traced.js";
+import type { Edit } from "../sql/mapped-text.js";
 
 /** One item of a SELECT list. `name` is how a later clause can refer to it, if it can. */
 type Item = { name?: string; isStar: boolean; end: number };

@@ -6,7 +6,7 @@ import type { Overrides, Settings } from "../model/settings.js";
 import { total } from "../numbers.js";
 import { filesNeeded } from "../rules/partition.js";
 import { keyOf } from "../rules/partition-key.js";
-import type { Edit } from "../sql/traced.js";
+import type { Edit } from "../sql/mapped-text.js";
 import type { QueryText } from "./query-text.js";
 import { readQueryText } from "./query-text.js";
 

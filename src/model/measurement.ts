@@ -15,7 +15,7 @@ export type Writing = {
   /** Set if the plan merges small files. It does so where they average under `bytes`, the value of `setting`. */
   mergeTrigger?: { setting: string; bytes: number };
   /** Set if the job turns on `setting` to merge its files, but only `wanted` has an effect on this statement. */
-  idleMergeSwitch?: { setting: string; wanted: string };
+  ineffectiveMergeSwitch?: { setting: string; wanted: string };
   /** Advice on sending each partition's rows to one writer, for an engine where `DISTRIBUTE BY` is not the way. */
   gatherAdvice?: string;
   hasShuffle: boolean;
@@ -89,7 +89,7 @@ export type TrialResult = {
 };
 
 /** The part of a trial's result that its method supplies: the engine, what was sampled, and notes. */
-export type Summary = Omit<TrialResult, "method" | "outputs">;
+export type MethodSummary = Omit<TrialResult, "method" | "outputs">;
 
 /** `invalid`: the job's SQL is refused or does not compile. `failed`: the trial broke off, or could not start. */
 export type TrialOutcome = ({ status: "measured" } & TrialResult) | { status: "invalid" | "failed"; problem: Problem };

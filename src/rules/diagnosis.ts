@@ -76,7 +76,7 @@ function buckets({ output: { buckets = 1 }, culprits }: Breach): Diagnosis | und
 
 function ineffectiveMerge({ output: { writing }, culprits }: Breach, limits: Limits): Diagnosis | undefined {
   if (!writing) return undefined;
-  const { mergeTrigger, idleMergeSwitch, engine } = writing;
+  const { mergeTrigger, ineffectiveMergeSwitch, engine } = writing;
   const files = `${counted(sum(culprits, filesPerRun), "file")} in ${counted(culprits.length, "partition")}`;
   if (mergeTrigger && mergeTrigger.bytes < limits.minAverageFileSize) {
     return {
@@ -85,11 +85,11 @@ function ineffectiveMerge({ output: { writing }, culprits }: Breach, limits: Lim
       advice: `Set ${quoted(mergeTrigger.setting)} to ${limits.minAverageFileSize}.`,
     };
   }
-  if (!idleMergeSwitch) return undefined;
+  if (!ineffectiveMergeSwitch) return undefined;
   return {
     layer: "file-layout",
-    cause: `The job sets ${quoted(idleMergeSwitch.setting)}, which does nothing for this statement on ${engine}, so ${files} are never merged.`,
-    advice: `Set ${quoted(`${idleMergeSwitch.wanted}=true`)}.`,
+    cause: `The job sets ${quoted(ineffectiveMergeSwitch.setting)}, which does nothing for this statement on ${engine}, so ${files} are never merged.`,
+    advice: `Set ${quoted(`${ineffectiveMergeSwitch.wanted}=true`)}.`,
   };
 }
 

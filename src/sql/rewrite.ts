@@ -1,9 +1,9 @@
 import { CheckError } from "../errors.js";
 import type { Redirection, Statement, TableName } from "../model/statement.js";
 import type { Notes } from "./grammar/notes.js";
+import type { Edit } from "./mapped-text.js";
 import { analyse } from "./parse.js";
 import { quoteIdentifier, quoteString, quoteTable } from "./quote.js";
-import type { Edit } from "./traced.js";
 
 /** The statement with each table and directory redirected, and with clauses such as LOCATION removed. */
 export function rewrite(statement: Statement, redirection: Redirection): string {

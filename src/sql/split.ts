@@ -1,6 +1,6 @@
 import { isCode, tokensOf } from "./lexer.js";
 import { lineFinder } from "./lines.js";
-import { type Edit, MappedText } from "./traced.js";
+import { type Edit, MappedText } from "./mapped-text.js";
 
 /** One statement: its text without comments, and its place in the text that was split. */
 export type SplitStatement = { code: MappedText; start: number; end: number };

@@ -39,5 +39,5 @@ async function designSamples(
   const analysis = new ScriptAnalysis(cluster);
   await runTrial(programs, new Workspace(cluster, schema, allow), analysis);
   requireScannable(analysis.inputBytes, options);
-  return wantsSample(analysis.inputBytes, options) ? analysis.samplings(sample, !attempt.isPlain) : new Map();
+  return wantsSample(analysis.inputBytes, options) ? analysis.samplings(sample, !attempt.isUniform) : new Map();
 }

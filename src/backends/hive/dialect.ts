@@ -6,7 +6,7 @@ import type { TableInfo } from "../../model/table.js";
 import { analyse } from "../../sql/parse.js";
 import { quoteIdentifier, quoteTable } from "../../sql/quote.js";
 import type { Dialect, RewritePass } from "../live/dialect.js";
-import { meantFor } from "../live/foreign-script.js";
+import { wrongEngineProblem } from "../live/foreign-script.js";
 import { propertyList } from "../live/formats/ddl.js";
 import { plain } from "../live/formats/plain.js";
 import { readSettings, withSettings } from "../live/settings.js";
@@ -93,17 +93,17 @@ export const hiveDialect: Dialect = {
     const insert = `INSERT INTO ${quoteTable(name)}${keys && ` PARTITION (${keys})`} ${query}${keys && !buckets ? ` DISTRIBUTE BY ${keys}` : ""}`;
     await withSettings(session, settings, permitted(settings, OWN_QUERY), () => session.run(insert));
   },
-  flattensNested: "hash",
+  flattenFunction: "hash",
   rewrite: { settings: ["SET hive.exec.dynamic.partition.mode=nonstrict"], statements: rewriteStatements },
 };
 
 function whyForeign({ clients, sessions }: Pick<Program, "clients" | "sessions">): Problem | undefined {
   if (clients?.includes("spark-sql"))
-    return meantFor("Spark", "It runs on Spark, whose files Hive's would not predict.");
+    return wrongEngineProblem("Spark", "It runs on Spark, whose files Hive's would not predict.");
   for (const { text, database, line } of sessions.flat()) {
     const { sparkSyntax } = analyse(text, database).notes;
     const cause = `Line ${line}: ${sparkSyntax} is Spark's own syntax, and the server is Hive.`;
-    if (sparkSyntax) return meantFor("Spark", cause, line || undefined);
+    if (sparkSyntax) return wrongEngineProblem("Spark", cause, line || undefined);
   }
   return undefined;
 }

@@ -6,7 +6,7 @@ import { CheckError } from "../../errors.js";
 import { isOn, type Settings } from "../../model/settings.js";
 import { quoteIdentifier } from "../../sql/quote.js";
 import { databaseLocations } from "../live/catalogue.js";
-import type { AccountProbe, DoctorVerdict, Session } from "../live/dialect.js";
+import type { AccountProbe, DoctorVerdict, EngineSession } from "../live/dialect.js";
 import { PLAIN_PLAN } from "./plan/lineage.js";
 import { needsUncombinedFiles } from "./sampler/task-counts.js";
 import { BYTES_PER_REDUCER } from "./tasks/engine.js";
@@ -65,7 +65,7 @@ export async function examineRights(account: AccountProbe): Promise<DoctorVerdic
  * Lists the grants that let the user write outside scratch. Undefined if the authorizer does not show grants.
  * Explaining an INSERT would be more direct, but compiling one creates a staging directory in the target.
  */
-async function grantsToWrite(session: Session, user: string, scratch: string): Promise<string[] | undefined> {
+async function grantsToWrite(session: EngineSession, user: string, scratch: string): Promise<string[] | undefined> {
   const rows = async (statement: string): Promise<string[][]> =>
     (await session.run(statement)).rows.map((row) => row.map((cell) => cell?.trim() ?? ""));
   try {

@@ -7,7 +7,7 @@ import { quoteIdentifier, quoteString, quoteTable } from "../../sql/quote.js";
 import { describeCreated } from "../live/catalogue.js";
 import { createPlainTable } from "../live/formats/ddl.js";
 import { hiveDefinition } from "../live/formats/plain.js";
-import { type Count, FileBudget, TooManyFiles } from "../live/method/budget.js";
+import { type CountFiles, FileBudget, TooManyFiles } from "../live/method/budget.js";
 import { MOST_COUNTED, partitionsCounted, type SplitInsert, splitInsert } from "../live/method/count-files.js";
 import type { Execution, MethodOptions, WriteStep } from "../live/method/method.js";
 import { withSettings } from "../live/settings.js";
@@ -22,7 +22,13 @@ const PARTITIONS_PER_TASK = "hive.exec.max.dynamic.partitions.pernode";
 
 /** A task writes one file per partition, so lowering Hive's limit on partitions per task enforces the file budget. */
 export class HiveFileBudget extends FileBudget {
-  async spend(step: WriteStep, sql: string, writers: number, settings: Settings, count: Count): Promise<Execution> {
+  async spend(
+    step: WriteStep,
+    sql: string,
+    writers: number,
+    settings: Settings,
+    count: CountFiles,
+  ): Promise<Execution> {
     const affordable = Math.floor(this.left / Math.max(1, writers));
     if (affordable < 1) throw new TooManyFiles(await count());
     const isTighter = affordable < numberOf(settings, PARTITIONS_PER_TASK);

@@ -22,13 +22,13 @@ export function mergeEvidence(
   hasShuffle: boolean,
   settings: Settings,
   setByJob: string[],
-): Pick<Writing, "mergeTrigger" | "idleMergeSwitch"> {
+): Pick<Writing, "mergeTrigger" | "ineffectiveMergeSwitch"> {
   if (stages.some(({ merges }) => merges))
     return { mergeTrigger: { setting: MERGE_TRIGGER, bytes: numberOf(settings, MERGE_TRIGGER) } };
   const wanted = mergeSwitchOf(settings, hasShuffle);
   const setting = MERGE_SWITCHES.find((key) => setByJob.includes(key) && isOn(settings, key));
   if (!setting || setByJob.includes(wanted) || stages.some(({ isTransactional }) => isTransactional)) return {};
-  return { idleMergeSwitch: { setting, wanted } };
+  return { ineffectiveMergeSwitch: { setting, wanted } };
 }
 
 /** Files that average under `underBytes` are merged up to `toBytes`. Copying whole stripes saves no bytes. */

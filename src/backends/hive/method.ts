@@ -1,7 +1,7 @@
 import { whitelistAdvice } from "../../cluster/thrift/refusals.js";
 import { CheckError } from "../../errors.js";
 import { totalBytes } from "../../model/files.js";
-import type { Summary, Writing } from "../../model/measurement.js";
+import type { MethodSummary, Writing } from "../../model/measurement.js";
 import { type Settings, withOverrides } from "../../model/settings.js";
 import type { Statement, TableName } from "../../model/statement.js";
 import { measuredFiles, type TargetWrite } from "../../model/writes.js";
@@ -88,7 +88,7 @@ export class HiveMethod implements Method {
     return results;
   }
 
-  summary(): Summary {
+  summary(): MethodSummary {
     const coverage = [...this.sampler.used].map(([design, miniature]) => miniatureCoverage(design, miniature));
     const engine = `Hive on ${[...this.engines].join(" and ")}`;
     return { coverage, sampledShare: sampledShare(coverage, this.rowsRead), engine, notes: this.sampler.notes };
@@ -115,7 +115,7 @@ export class HiveMethod implements Method {
     if (!wantsSample(bytes, this.options)) return undefined;
     const analysis = new ScriptAnalysis(cluster);
     await analysis.analyseWrite(step, settings);
-    return analysis.samplings(sample, !attempt.isPlain).get(step.statement);
+    return analysis.samplings(sample, !attempt.isUniform).get(step.statement);
   }
 
   private async runWhole(

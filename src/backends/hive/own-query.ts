@@ -1,7 +1,7 @@
 // Settings for writegate's own queries on Hive, so that they behave the same whatever the job has set.
 import { DeniedError, StatementError } from "../../cluster/session.js";
 import { isOn, type Overrides, type Settings } from "../../model/settings.js";
-import type { Session } from "../live/dialect.js";
+import type { EngineSession } from "../live/dialect.js";
 import { withSettings } from "../live/settings.js";
 import { NO_MERGE, sortingPartitions } from "./tasks/index.js";
 import { permitted } from "./whitelist.js";
@@ -32,7 +32,7 @@ export const OWN_QUERY: Overrides = {
  * time, `work` is run once more without vectorization. It must therefore be safe to repeat.
  */
 export function asOwnQuery<Result>(
-  session: Session,
+  session: EngineSession,
   settings: Settings,
   more: Overrides,
   work: (settings: Settings) => Promise<Result>,

@@ -5,7 +5,7 @@ import type { TableName } from "../../model/statement.js";
 import type { TableInfo } from "../../model/table.js";
 import { valuesInPath } from "../../sql/partitions.js";
 import { quoteTable } from "../../sql/quote.js";
-import type { Session } from "./dialect.js";
+import type { EngineSession } from "./dialect.js";
 
 const NOT_FOUND = /\[(?:Error 100(?:01|72)|TABLE_OR_VIEW_NOT_FOUND|SCHEMA_NOT_FOUND)\]|NoSuchNamespaceException/;
 
@@ -20,24 +20,32 @@ export async function rowsIfFound(session: SqlSession, sql: string): Promise<Cel
 }
 
 /** Describes a table. If `partition` is a PARTITION clause, the location and properties are that partition's. */
-export async function describeTable(session: Session, name: TableName, partition = ""): Promise<TableInfo | undefined> {
+export async function describeTable(
+  session: EngineSession,
+  name: TableName,
+  partition = "",
+): Promise<TableInfo | undefined> {
   const rows = await rowsIfFound(session, `DESCRIBE FORMATTED ${quoteTable(name)}${partition}`);
   return rows && session.dialect.readTable(session, name, rows);
 }
 
 /** The directories in which the database keeps its tables. Undefined if the database does not exist. */
-export async function databaseLocations(session: Session, database: string): Promise<string[] | undefined> {
+export async function databaseLocations(session: EngineSession, database: string): Promise<string[] | undefined> {
   const rows = await rowsIfFound(session, `DESCRIBE DATABASE ${quoteTable(database)}`);
   return rows && session.dialect.readDatabaseLocations(rows);
 }
 
-export async function listTables(session: Session, database: string): Promise<TableName[]> {
+export async function listTables(session: EngineSession, database: string): Promise<TableName[]> {
   const rows = await rowsIfFound(session, `SHOW TABLES IN ${quoteTable(database)}`);
   return (rows ?? []).map((row) => `${database}.${row[session.dialect.tableNameColumn]}`);
 }
 
 /** Some tables, such as Iceberg's, can be read only through their own catalogue. This finds a table's name there. */
-export async function throughItsCatalogue(session: Session, table: TableInfo, settings: Settings): Promise<TableInfo> {
+export async function throughItsCatalogue(
+  session: EngineSession,
+  table: TableInfo,
+  settings: Settings,
+): Promise<TableInfo> {
   if (!session.dialect.needsOwnCatalogue(table)) return table;
   for (const catalogue of session.dialect.otherCatalogues(settings)) {
     // Not every catalogue is open to the account.
@@ -47,12 +55,12 @@ export async function throughItsCatalogue(session: Session, table: TableInfo, se
   return table;
 }
 
-export async function listPartitions(session: Session, table: TableInfo): Promise<string[][]> {
+export async function listPartitions(session: EngineSession, table: TableInfo): Promise<string[][]> {
   const { rows } = await session.run(`SHOW PARTITIONS ${quoteTable(table.name)}`);
   return rows.map(([name]) => valuesInPath(name ?? "", table.partitionColumns.length));
 }
 
-export async function describeCreated(session: Session, name: TableName, partition?: string): Promise<TableInfo> {
+export async function describeCreated(session: EngineSession, name: TableName, partition?: string): Promise<TableInfo> {
   const table = await describeTable(session, name, partition);
   if (!table) throw new CheckError("engine", `${name} was dropped while writegate was using it. Run the check again.`);
   return table;

@@ -12,7 +12,7 @@ import type { TableInfo } from "../../model/table.js";
 import type { NewFiles } from "../../model/writes.js";
 
 /** A SQL session, together with the dialect of the engine that it is connected to. */
-export type Session = SqlSession & { readonly dialect: Dialect };
+export type EngineSession = SqlSession & { readonly dialect: Dialect };
 
 export type Dialect = SettingsDialect &
   CatalogueDialect &
@@ -45,10 +45,10 @@ type SettingsDialect = {
   requireUsable(server: Settings): void;
   /** Whether this setting is fixed when the application starts, so that SET cannot change it. */
   isFixedAtLaunch(key: string): boolean;
-  /** The cores that a job's launch settings give it. `standsFor` lists the keys from which that was worked out. */
-  parallelismOf?(launch: Settings, server: Settings): { cores: number; standsFor: string[] } | undefined;
+  /** The cores that a job's launch settings give it. `derivedFrom` lists the keys from which that was worked out. */
+  parallelismOf?(launch: Settings, server: Settings): { cores: number; derivedFrom: string[] } | undefined;
   /** Runs one of writegate's own queries so that a job's settings do not affect it. `work` may be called twice. */
-  runOwnQuery<Result>(session: Session, work: () => Promise<Result>): Promise<Result>;
+  runOwnQuery<Result>(session: EngineSession, work: () => Promise<Result>): Promise<Result>;
   /** Settings that speed up DESCRIBE and EXPLAIN on a large table, as far as this server permits them. */
   quickMetadata(server: Settings): Overrides;
 };
@@ -90,9 +90,9 @@ type TableDialect = {
   /** Whether an insert may replace files that were there before, as Hudi does when it fills small ones up. */
   insertMayRewriteFiles: boolean;
   /** Fills a twin with a query's rows, in about as few files as they need. */
-  copyRows(session: Session, twin: TableInfo, query: string, settings: Settings): Promise<void>;
+  copyRows(session: EngineSession, twin: TableInfo, query: string, settings: Settings): Promise<void>;
   /** The name of a SQL function that turns an array, a map or a struct into one value, for a checksum. */
-  flattensNested: string;
+  flattenFunction: string;
   /** For the audit's remedies: the SETs that a rewrite of partitions needs, and the statements of one pass. */
   rewrite: { settings: string[]; statements(pass: RewritePass): string[] };
 };
@@ -108,7 +108,7 @@ export type DoctorVerdict = { status: "ok" | "warn" | "fail" | "skipped"; detail
 
 /** What `doctor` gives a dialect to find out the account's rights. None of these functions writes anything. */
 export type AccountProbe = {
-  session: Session;
+  session: EngineSession;
   user: string;
   settings: Settings;
   scratchDatabase: string;
@@ -129,7 +129,7 @@ export type RewritePass = {
   version: number;
 };
 
-export type TableAccess = { session: Session; files: Lister };
+export type TableAccess = { session: EngineSession; files: Lister };
 export type TwinRequest = TableAccess & { name: TableName; marks: Record<string, string>; allow: Allowances };
 
 /** Everything that differs between kinds of table, such as plain, transactional and Iceberg tables. */

@@ -1,12 +1,12 @@
 import { DeniedError } from "../../cluster/session.js";
 import type { Overrides, Settings } from "../../model/settings.js";
 import { quoteIdentifier } from "../../sql/quote.js";
-import type { Session } from "./dialect.js";
+import type { EngineSession } from "./dialect.js";
 
-export const readSettings = (session: Session): Promise<Settings> => session.dialect.readSettings(session);
+export const readSettings = (session: EngineSession): Promise<Settings> => session.dialect.readSettings(session);
 
 /** Sets a key and reads it back, since a server that silently kept the old value would give wrong figures. */
-export async function set(session: Session, key: string, value: string): Promise<void> {
+export async function set(session: EngineSession, key: string, value: string): Promise<void> {
   const { toSet, toRead } = session.dialect.spellSetting(key);
   await session.run(`SET ${toSet}=${value}`);
   const found = (await session.run(`SET ${toRead}`)).rows[0]?.join("=");
@@ -20,7 +20,7 @@ export async function set(session: Session, key: string, value: string): Promise
  * skipped, so that one list can hold the settings of several Hive versions.
  */
 export async function withSettings<Result>(
-  session: Session,
+  session: EngineSession,
   current: Settings,
   overrides: Overrides,
   work: (settings: Settings) => Promise<Result>,

@@ -3,7 +3,7 @@ import { isOn } from "../../model/settings.js";
 import { quoteIdentifier, quoteTable } from "../../sql/quote.js";
 import { rowsIfFound } from "../live/catalogue.js";
 import type { Dialect, RewritePass } from "../live/dialect.js";
-import { meantFor } from "../live/foreign-script.js";
+import { wrongEngineProblem } from "../live/foreign-script.js";
 import { plain } from "../live/formats/plain.js";
 import { whyUnsafeOnSpark } from "./declared-writes.js";
 import { parseSparkDescription } from "./describe.js";
@@ -17,7 +17,9 @@ const SHARED_SESSION = "spark.sql.hive.thriftServer.singleSession";
 export const sparkDialect: Dialect = {
   name: "Spark",
   whyForeign: ({ clients }) =>
-    clients?.includes("hive") ? meantFor("Hive", "It runs on Hive, whose files Spark's would not predict.") : undefined,
+    clients?.includes("hive")
+      ? wrongEngineProblem("Hive", "It runs on Hive, whose files Spark's would not predict.")
+      : undefined,
   whyUnsafe: whyUnsafeOnSpark,
   ownFileSystem: (open) => new SparkFiles(open),
   doctor: {
@@ -76,7 +78,7 @@ export const sparkDialect: Dialect = {
     const rebalanced = query.replace("SELECT", `SELECT /*+ REBALANCE${keys && `(${keys})`} */`);
     await session.run(`INSERT INTO ${quoteTable(name)} ${rebalanced}`);
   },
-  flattensNested: "to_json",
+  flattenFunction: "to_json",
   rewrite: {
     settings: [
       "SET hive.exec.dynamic.partition.mode=nonstrict",

@@ -4,7 +4,7 @@ import { isOn, numberOf, type Settings } from "../../model/settings.js";
 import { partitionKeys } from "../../model/table.js";
 import { total } from "../../numbers.js";
 import { quoteIdentifier, quoteString } from "../../sql/quote.js";
-import type { Session } from "../live/dialect.js";
+import type { EngineSession } from "../live/dialect.js";
 import { type FileBudget, TooManyFiles } from "../live/method/budget.js";
 import { MOST_COUNTED, partitionsCounted, type SplitInsert, splitInsert } from "../live/method/count-files.js";
 import type { Execution, WriteStep } from "../live/method/method.js";
@@ -49,7 +49,12 @@ export async function runWithinBudget(step: WriteStep, sql: string, context: Bud
  * A cheap upper bound on the files, from a query that reads only the partition keys. That query shuffles less than the
  * statement and so has fewer tasks. Each of `shuffleTasks` is therefore assumed to write to every partition.
  */
-async function mostFiles(session: Session, parts: SplitInsert, layout: Layout, shuffleTasks: number): Promise<number> {
+async function mostFiles(
+  session: EngineSession,
+  parts: SplitInsert,
+  layout: Layout,
+  shuffleTasks: number,
+): Promise<number> {
   const distinct = (columns: string[]): string => `approx_count_distinct(xxhash64(${columns.join(", ")}))`;
   const keys = keyNames(layout);
   const query = `SELECT count(*), ${distinct(["0", ...keys])}, ${distinct(["task", ...keys])} FROM ${tagged(parts, layout)}`;

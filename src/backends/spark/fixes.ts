@@ -1,7 +1,7 @@
 import { distribute, shuffleCost } from "../../fixes/distribute.js";
 import { type Candidate, type FixSubject, neededBy, selectedKeys } from "../../fixes/subject.js";
 import { numberOf } from "../../model/settings.js";
-import type { Edit } from "../../sql/traced.js";
+import type { Edit } from "../../sql/mapped-text.js";
 import { counted } from "../../words.js";
 import { ADVISORY_SIZE, PARALLELISM_FIRST } from "./tasks.js";
 

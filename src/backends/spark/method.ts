@@ -1,6 +1,6 @@
 import { UNIFORM } from "../../estimate/constants.js";
 import { extrapolateUniform, unseenPartitionShare } from "../../estimate/uniform.js";
-import type { SampleCoverage, Summary } from "../../model/measurement.js";
+import type { MethodSummary, SampleCoverage } from "../../model/measurement.js";
 import { numberOf, type Settings } from "../../model/settings.js";
 import { measuredFiles, type TargetWrite } from "../../model/writes.js";
 import { total } from "../../numbers.js";
@@ -65,7 +65,7 @@ export class SparkMethod implements Method {
     return false;
   }
 
-  summary(): Summary {
+  summary(): MethodSummary {
     const sampledShare = this.coverage.length > 0 ? this.kept / this.scanned : 1;
     return { engine: "Spark", coverage: this.coverage, sampledShare, notes: [...this.notes] };
   }

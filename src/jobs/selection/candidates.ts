@@ -9,7 +9,7 @@ import { pairsOf, type VersionPair } from "../versions.js";
 import { ChangeDetector, codeChanged, type Effect } from "./change-detector.js";
 import type { Comparison } from "./comparison.js";
 import { formerPath, isNewJobOf } from "./config-changes.js";
-import { headsOf } from "./heads.js";
+import { configsInForce } from "./configs-in-force.js";
 import { Mentions } from "./mentions.js";
 import { unlistedWrites } from "./unlisted.js";
 
@@ -43,7 +43,7 @@ export function changedJobs(
   vars: Record<string, string>,
   defaults: SessionDefaults,
 ): { jobs: ChangedJob[]; unlisted: string[]; rewritten: string[] } {
-  const { main, sideOf } = headsOf(head, comparison);
+  const { main, sideOf } = configsInForce(head, comparison);
   const detectors = new Map<Side, ChangeDetector>();
   const effectsOn = (path: string, side: Side, compared = comparison): { pair: VersionPair; effect: Effect }[] => {
     const known = detectors.get(side) ?? new ChangeDetector(side, compared, defaults);

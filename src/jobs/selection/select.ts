@@ -10,7 +10,7 @@ import { basePathOf, pairsOf, type VersionPair } from "../versions.js";
 import { type ChangedJob, changedJobs } from "./candidates.js";
 import type { Comparison } from "./comparison.js";
 import { configChanges } from "./config-changes.js";
-import { headsOf } from "./heads.js";
+import { configsInForce } from "./configs-in-force.js";
 import { variantOf } from "./lazy-script.js";
 import { nestedJobs } from "./nested.js";
 import { unlistedWarning, unmatchedGlobs } from "./unlisted.js";
@@ -34,13 +34,13 @@ type Request = {
 };
 
 export function jobPaths(head: Side, comparison?: Comparison): string[] {
-  const { sideOf } = headsOf(head, comparison);
+  const { sideOf } = configsInForce(head, comparison);
   return head.files.where((path) => sideOf(path) !== undefined);
 }
 
 export function selectJobs(request: Request): Selection {
   const { repo, comparison } = request;
-  const { main } = headsOf(repo.head, comparison);
+  const { main } = configsInForce(repo.head, comparison);
   const { candidates, unlisted, rewritten, nestedChanges } = candidatesOf(request);
   const { maxJobs } = (comparison?.base ?? main).config;
   const unknownFolders = comparison?.unknownFolders ?? [];
@@ -68,7 +68,7 @@ export function selectJobs(request: Request): Selection {
 
 function candidatesOf({ repo, comparison, paths, vars, defaults }: Request) {
   if (paths || !comparison) {
-    const { main, sideOf } = headsOf(repo.head, comparison);
+    const { main, sideOf } = configsInForce(repo.head, comparison);
     const pairs = (paths ?? jobPaths(main)).flatMap((path) => pairsOf(path, sideOf(path) ?? main, vars, comparison));
     const candidates = pairs.map((pair): ChangedJob => ({ path: pair.head.path, pair }));
     return { candidates, unlisted: [], rewritten: [], nestedChanges: [] };

@@ -2,7 +2,7 @@ import type { ScriptSource, SourceFile } from "../../model/script.js";
 import { decodeText } from "../../sql/decode.js";
 import { checkSize } from "../../sql/limits.js";
 import { lineFinder } from "../../sql/lines.js";
-import { MappedText } from "../../sql/traced.js";
+import { MappedText } from "../../sql/mapped-text.js";
 import { isTemplate } from "./template/detect.js";
 import { renderJinja } from "./template/jinja.js";
 

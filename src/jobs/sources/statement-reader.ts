@@ -4,9 +4,9 @@ import { checkAllowed } from "../../sql/allow/check.js";
 import { Refusal } from "../../sql/grammar/cursor.js";
 import { runOn } from "../../sql/grammar/run-on.js";
 import { checkSize, LimitError } from "../../sql/limits.js";
+import { MappedText } from "../../sql/mapped-text.js";
 import { analyse } from "../../sql/parse.js";
 import { splitMapped } from "../../sql/split.js";
-import { MappedText } from "../../sql/traced.js";
 import type { RenderedFile } from "./rendered-file.js";
 import { lastUses, SessionVariables, shortName, unresolvedNames } from "./variables.js";
 

@@ -1,6 +1,6 @@
 import { CheckError } from "../../errors.js";
 import { checkNesting, checkSize } from "../../sql/limits.js";
-import type { MappedText } from "../../sql/traced.js";
+import type { MappedText } from "../../sql/mapped-text.js";
 import { lookUp } from "./placeholders.js";
 
 const PLACEHOLDER = /\$\{([^${}\s]+)\}/g;

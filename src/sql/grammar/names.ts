@@ -1,5 +1,5 @@
 import type { PartitionTerm, TableName } from "../../model/statement.js";
-import type { Range } from "../traced.js";
+import type { Range } from "../mapped-text.js";
 import { type Cursor, Refusal } from "./cursor.js";
 import type { TableReference } from "./notes.js";
 

@@ -1,5 +1,5 @@
 import type { TableName } from "../../model/statement.js";
-import type { Range } from "../traced.js";
+import type { Range } from "../mapped-text.js";
 
 export type TableReference = Range & {
   table: TableName;

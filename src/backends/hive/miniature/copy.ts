@@ -6,7 +6,7 @@ import { allColumns } from "../../../model/table.js";
 import { quoteIdentifier, quoteTable } from "../../../sql/quote.js";
 import { describeCreated } from "../../live/catalogue.js";
 import type { Cluster } from "../../live/connection/cluster.js";
-import type { Session } from "../../live/dialect.js";
+import type { EngineSession } from "../../live/dialect.js";
 import { columnList, propertyList } from "../../live/formats/ddl.js";
 import { INSERT_ONLY } from "../formats/acid.js";
 import type { Source } from "../plan/expression.js";
@@ -20,7 +20,7 @@ import type { Miniature } from "./store.js";
  * would have read. The table is not partitioned, since one mapper may read several partitions.
  */
 export async function copyRows(
-  { cluster, session }: { cluster: Cluster; session: Session },
+  { cluster, session }: { cluster: Cluster; session: EngineSession },
   name: TableName,
   source: Source,
   from: string,

@@ -7,7 +7,7 @@ import type { TableName } from "../../../model/statement.js";
 import type { SampleSettings } from "../../../model/variant.js";
 import { total } from "../../../numbers.js";
 import { size } from "../../../words.js";
-import type { Session } from "../../live/dialect.js";
+import type { EngineSession } from "../../live/dialect.js";
 import type { MethodOptions } from "../../live/method/method.js";
 import { asOwnQuery } from "../own-query.js";
 import { type Expression, render, type Source } from "../plan/expression.js";
@@ -23,7 +23,7 @@ import type { Miniature, MiniatureStore } from "./store.js";
 
 export type MiniatureContext = Pick<MethodOptions, "cluster" | "sample" | "attempt" | "progress"> & {
   store: MiniatureStore;
-  session: Session;
+  session: EngineSession;
   settings: Settings;
   designs: ReadonlyMap<Source, SampleDesign>;
 };
@@ -41,7 +41,7 @@ export async function miniatureOf(design: SampleDesign, context: MiniatureContex
   const splitting = splittingOf(source, sample);
   const demand = { writers: mostWriters(source), boost: attempt.boost };
   const isUncombined = needsUncombinedFiles(source.settings);
-  const fingerprint = fingerprintOf(design, [splitting, leader?.name, attempt.isPlain, isUncombined]);
+  const fingerprint = fingerprintOf(design, [splitting, leader?.name, attempt.isUniform, isUncombined]);
   const suffices = ({ columns, units }: Miniature): boolean =>
     units >= minUnits(demand) && source.columns.every((name) => columns.includes(name));
   const kept = await store.find(session, fingerprint, sample.keepForSeconds, suffices);
@@ -55,7 +55,7 @@ export async function miniatureOf(design: SampleDesign, context: MiniatureContex
   };
   return asOwnQuery(session, context.settings, overrides, async (settings) => {
     const name = store.newName(fingerprint, sample.keepForSeconds);
-    const queryContext = { ...context, settings, filtered: !attempt.isPlain };
+    const queryContext = { ...context, settings, filtered: !attempt.isUniform };
     const { from, ...choice } =
       "leader" in design
         ? await semiJoinedRows(design, leader as Miniature, queryContext)

@@ -17,7 +17,7 @@ import { total } from "../../../numbers.js";
 import { NULL_PARTITION } from "../../../sql/partitions.js";
 import { quoteTable } from "../../../sql/quote.js";
 import type { Cluster } from "../../live/connection/cluster.js";
-import type { Session } from "../../live/dialect.js";
+import type { EngineSession } from "../../live/dialect.js";
 import { propertyList } from "../../live/formats/ddl.js";
 import { TooManyKeys } from "../../live/method/budget.js";
 import { withSettings } from "../../live/settings.js";
@@ -27,7 +27,7 @@ import { type SemiJoinDesign, type StratifiedDesign, stratumKeys } from "./desig
 import { hashOf, lookupQuery, rowHashes, type SourceRows, sourceRows, unitHash } from "./rows.js";
 import type { Miniature } from "./store.js";
 
-type QueryContext = { cluster: Cluster; session: Session; settings: Settings; filtered: boolean };
+type QueryContext = { cluster: Cluster; session: EngineSession; settings: Settings; filtered: boolean };
 /** `byGroup` says that the strata are the groups of a GROUP BY, and not the values of the partition key. */
 type Choice = { strata: SampledStratum[]; byGroup: boolean };
 type HashedChoice = Choice & { hash: string };
@@ -127,7 +127,7 @@ const stratumId = (keys: string[]): string => hashOf(keys.map((key) => `cast(${k
  * Counts each stratum's rows in one pass, and estimates its distinct units from the least hash in each of a few
  * buckets, which avoids shuffling the units. Undefined if there are too many strata.
  */
-async function countStrata(session: Session, rows: SourceRows, keys: Expression[], unitHash: string) {
+async function countStrata(session: EngineSession, rows: SourceRows, keys: Expression[], unitHash: string) {
   const names = keys.map((_, index) => `key${index}`);
   const values = keys.map((key, index) => `cast(${rows.sql(key)} AS string) AS ${names[index]}`);
   const hashed = `SELECT ${[...values, `${unitHash} AS h`].join(", ")} FROM ${rows.from}`;

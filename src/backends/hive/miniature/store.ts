@@ -5,7 +5,7 @@ import type { TableName } from "../../../model/statement.js";
 import { quoteTable } from "../../../sql/quote.js";
 import { describeTable, listTables } from "../../live/catalogue.js";
 import type { Cluster } from "../../live/connection/cluster.js";
-import type { Session } from "../../live/dialect.js";
+import type { EngineSession } from "../../live/dialect.js";
 import { propertyList } from "../../live/formats/ddl.js";
 import { dropScratchTable } from "../../live/scratch/clean-up.js";
 import { EXPIRES } from "../../live/scratch/scratch.js";
@@ -47,7 +47,7 @@ export class MiniatureStore {
   constructor(private readonly cluster: Cluster) {}
 
   async find(
-    session: Session,
+    session: EngineSession,
     fingerprint: string,
     keepForSeconds: number,
     suffices: (miniature: Miniature) => boolean,
@@ -63,7 +63,7 @@ export class MiniatureStore {
   }
 
   /** Records a finished miniature in its table properties. Other runs ignore a miniature that has no such record. */
-  async add(session: Session, fingerprint: string, miniature: Miniature, keepForSeconds: number): Promise<void> {
+  async add(session: EngineSession, fingerprint: string, miniature: Miniature, keepForSeconds: number): Promise<void> {
     const { name, ...contents } = miniature;
     const record = gzipSync(JSON.stringify(contents)).toString("base64");
     if (keepForSeconds > 0 && record.length <= LONGEST_RECORD) {
@@ -75,7 +75,7 @@ export class MiniatureStore {
     this.known.set(fingerprint, [...(this.known.get(fingerprint) ?? []), miniature]);
   }
 
-  private async kept(session: Session, fingerprint: string, keepForSeconds: number): Promise<Miniature[]> {
+  private async kept(session: EngineSession, fingerprint: string, keepForSeconds: number): Promise<Miniature[]> {
     this.listed ??= await this.dropExpired(session);
     const found: Miniature[] = [];
     for (const name of this.listed) {
@@ -98,7 +98,7 @@ export class MiniatureStore {
   }
 
   /** Drops the expired miniatures. Returns the names of all that were listed, the expired ones included. */
-  private async dropExpired(session: Session): Promise<TableName[]> {
+  private async dropExpired(session: EngineSession): Promise<TableName[]> {
     const { scratch } = this.cluster;
     const names = (await listTables(session, scratch.database)).filter(
       (name) => scratch.isScratchName(name) && NAME.test(name),

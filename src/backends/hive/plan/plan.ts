@@ -1,6 +1,6 @@
 import { CheckError } from "../../../errors.js";
 import type { TableName } from "../../../model/statement.js";
-import type { Session } from "../../live/dialect.js";
+import type { EngineSession } from "../../live/dialect.js";
 
 // biome-ignore lint/suspicious/noExplicitAny: Hive's JSON has no schema, and each operator has keys of its own.
 type Json = Record<string, any>;
@@ -37,7 +37,7 @@ export const SCAN = "TableScan";
 export const SHUFFLE = "Reduce Output Operator";
 const SINK = "File Output Operator";
 
-export async function explain(session: Session, sql: string): Promise<HivePlan> {
+export async function explain(session: EngineSession, sql: string): Promise<HivePlan> {
   const { rows } = await session.run(`EXPLAIN EXTENDED FORMATTED ${sql}`);
   const json = JSON.parse(rows.map(([cell]) => cell).join("") || "{}");
   if (!json["STAGE PLANS"]) throw new CheckError("unprojectable", "Hive gave no plan for it. Run it with --whole.");

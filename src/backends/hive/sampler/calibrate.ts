@@ -9,7 +9,7 @@ import { inAnyPartition, inPartitions, NULL_PARTITION, valuesInPath } from "../.
 import { quoteIdentifier, quoteTable } from "../../../sql/quote.js";
 import { describeCreated } from "../../live/catalogue.js";
 import type { Cluster } from "../../live/connection/cluster.js";
-import type { Session } from "../../live/dialect.js";
+import type { EngineSession } from "../../live/dialect.js";
 import { createTwin } from "../../live/formats/twin.js";
 import { hashOf, quickToHash } from "../miniature/rows.js";
 import { asOwnQuery } from "../own-query.js";
@@ -18,7 +18,7 @@ import { executionEngine } from "../tasks/index.js";
 /** `rowsByFile` gives the number of rows in each non-empty file of a partition, in no order. */
 type Calibration = { curve: SizeCurve; rowsByFile: Map<NewFiles, number[]> };
 
-type CalibrationContext = { cluster: Cluster; session: Session; settings: Settings; allow: Allowances };
+type CalibrationContext = { cluster: Cluster; session: EngineSession; settings: Settings; allow: Allowances };
 
 /** Each calibration file holds one in this many of the pooled rows. */
 const LEVELS = [1, 2, 8, 32, 128, 1024];
@@ -86,7 +86,7 @@ function fileId(values: string[], path: string, twin: TableInfo): string {
   return JSON.stringify([values, below.split("/").slice(values.length)]);
 }
 
-async function curveOf(name: string, cluster: Cluster, session: Session): Promise<SizeCurve> {
+async function curveOf(name: string, cluster: Cluster, session: EngineSession): Promise<SizeCurve> {
   const files = (await cluster.server.files.list((await describeCreated(session, name)).location)) ?? [];
   const points: SizeCurve = [];
   for (const level of LEVELS.toReversed()) {

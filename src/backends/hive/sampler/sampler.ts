@@ -9,7 +9,7 @@ import { type Settings, withOverrides } from "../../../model/settings.js";
 import type { TableName } from "../../../model/statement.js";
 import type { TableInfo } from "../../../model/table.js";
 import type { NewFiles, TargetWrite } from "../../../model/writes.js";
-import { type Count, TooManyFiles } from "../../live/method/budget.js";
+import { type CountFiles, TooManyFiles } from "../../live/method/budget.js";
 import { type MethodOptions, Resample, type Target, type WriteStep } from "../../live/method/method.js";
 import { withSettings } from "../../live/settings.js";
 import { countHiveFiles, type HiveFileBudget } from "../file-budget.js";
@@ -101,7 +101,7 @@ export class HiveSampler {
         const { rows, kept } = weight?.of(values) ?? overall;
         return kept > 0 ? rows / kept : 1;
       };
-      const count: Count = () =>
+      const count: CountFiles = () =>
         countHiveFiles(step, sql, { ...this.options, settings: current, stages, writers, scaleOf });
       if (this.options.attempt.onlyCounts && hasDynamicKeys(sampling)) throw new TooManyFiles(await count());
       return this.options.budget.spend(step, sql, writers, current, count);
@@ -139,7 +139,7 @@ export class HiveSampler {
     } catch (error) {
       if (!(error instanceof StatementError) || error instanceof DeniedError) throw error;
       // Hive cannot compile every expression that its plans print, so try a sample that uses no keys or filters.
-      if (error.phase === "compile" && !attempt.isPlain) throw new Resample({ ...attempt, isPlain: true });
+      if (error.phase === "compile" && !attempt.isUniform) throw new Resample({ ...attempt, isUniform: true });
       throw unprojectable(`${design.source.table.name} could not be sampled: ${error.message.replace(/\.$/, "")}`);
     }
   }
@@ -205,7 +205,7 @@ export class HiveSampler {
     });
 
     const doubt = this.options.mayResample ? projection.doubt : undefined;
-    if (doubt === "keys" && !attempt.isPlain) throw new Resample({ ...attempt, isPlain: true });
+    if (doubt === "keys" && !attempt.isUniform) throw new Resample({ ...attempt, isUniform: true });
     if (doubt && attempt.boost === 1) throw new Resample({ ...attempt, boost: SAMPLE_SIZE.boost });
     if (doubt === "unseen") {
       const cause = "Its partition key cannot be traced to a source, and has values that a sample would miss";

@@ -3,14 +3,18 @@ import type { TableInfo } from "../../../model/table.js";
 import { partitionClause } from "../../../sql/partitions.js";
 import { quoteIdentifier, quoteTable } from "../../../sql/quote.js";
 import { describeCreated } from "../../live/catalogue.js";
-import type { Session } from "../../live/dialect.js";
+import type { EngineSession } from "../../live/dialect.js";
 import { propertyList } from "../../live/formats/ddl.js";
 
 const MOST_PARTITIONS = 30;
 const MOST_COLUMNS = 50;
 
 /** Scales a twin's statistics up to production's size, since they steer the plans of later statements. */
-export async function scaleStatistics(session: Session, twin: TableInfo, { partitions }: Projection): Promise<void> {
+export async function scaleStatistics(
+  session: EngineSession,
+  twin: TableInfo,
+  { partitions }: Projection,
+): Promise<void> {
   const grown = partitions
     .filter(({ rows, sampleRows }) => sampleRows > 0 && rows > sampleRows)
     .sort((a, b) => b.rows - a.rows);
@@ -34,7 +38,7 @@ export async function scaleStatistics(session: Session, twin: TableInfo, { parti
  * Scales up column statistics by a heuristic. With d distinct values in n sampled rows, production is given d * scale ^
  * min(1, 1.2 * d / n). A column with d at most n / 10 is taken to show all of its values already.
  */
-async function distinctCounts(session: Session, twin: TableInfo, sampleRows: number, scale: number) {
+async function distinctCounts(session: EngineSession, twin: TableInfo, sampleRows: number, scale: number) {
   const columns: { name: string; statistics: Record<string, string | number> }[] = [];
   for (const { name } of twin.columns.slice(0, MOST_COLUMNS)) {
     const { rows } = await session.run(`DESCRIBE FORMATTED ${quoteTable(twin.name)} ${quoteIdentifier(name)}`);

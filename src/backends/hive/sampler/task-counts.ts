@@ -4,7 +4,7 @@ import { isOn, type Overrides, type Settings } from "../../../model/settings.js"
 import type { TableName } from "../../../model/statement.js";
 import { total } from "../../../numbers.js";
 import { describeTable } from "../../live/catalogue.js";
-import type { Session } from "../../live/dialect.js";
+import type { EngineSession } from "../../live/dialect.js";
 import { isTransactional } from "../../live/formats/foreign.js";
 import { isInsertOnly } from "../formats/acid.js";
 import type { WriterStage } from "../plan/writers.js";
@@ -107,7 +107,7 @@ export function needsUncombinedFiles(settings: Settings): boolean {
 
 /** Settings that give the trial as many writing mappers as production. A miniature has one file for each of them. */
 export async function mappersAsInProduction(
-  session: Session,
+  session: EngineSession,
   stages: WriterStage[],
   { inputs, rowShare, settings }: Pick<TaskComparison, "inputs" | "rowShare" | "settings">,
 ): Promise<SplitSettings> {
@@ -129,7 +129,7 @@ export async function mappersAsInProduction(
   return overrides ? { overrides, asIf: engine.mapperForEachFile, refused: [] } : { overrides: {}, refused };
 }
 
-async function inputTraits(session: Session, all: TableName[], written: TableName[]): Promise<InputTraits> {
+async function inputTraits(session: EngineSession, all: TableName[], written: TableName[]): Promise<InputTraits> {
   const tables = [];
   for (const name of all) tables.push(...[(await describeTable(session, name)) ?? []].flat());
   const uncombined = tables.filter(isTransactional).map(({ name }) => name);

@@ -4,7 +4,7 @@ import { type DataFile, filesIn, type Lister } from "../../../model/files.js";
 import type { TableName } from "../../../model/statement.js";
 import type { TableInfo } from "../../../model/table.js";
 import { describeTable } from "../catalogue.js";
-import type { Session } from "../dialect.js";
+import type { EngineSession } from "../dialect.js";
 import type { Scratch } from "../scratch/scratch.js";
 import type { Server } from "./server.js";
 /** Production's tables and files, which are only read. */
@@ -17,7 +17,7 @@ export class Production implements Lister {
   ) {}
 
   /** Each table is described once and then remembered, so that the base and the head see the same definition. */
-  async describe(session: Session, table: TableName): Promise<TableInfo | undefined> {
+  async describe(session: EngineSession, table: TableName): Promise<TableInfo | undefined> {
     if (!this.tables.has(table)) this.tables.set(table, await describeTable(session, table));
     return this.tables.get(table);
   }

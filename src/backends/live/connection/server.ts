@@ -9,7 +9,7 @@ import { parseHiveUrl } from "../../../cluster/url.js";
 import { unlessAborted } from "../../../cluster/waiting.js";
 import type { FileSystem, Lister } from "../../../model/files.js";
 import type { Settings } from "../../../model/settings.js";
-import type { Dialect, Session } from "../dialect.js";
+import type { Dialect, EngineSession } from "../dialect.js";
 import { readSettings } from "../settings.js";
 import type { Deadline } from "./deadline.js";
 /** Finds out which engine a new session is on. */
@@ -51,7 +51,7 @@ export class Server {
     return this.knownDialect;
   }
 
-  async open(signal?: AbortSignal): Promise<Session> {
+  async open(signal?: AbortSignal): Promise<EngineSession> {
     const session = await this.signIn.attempt(() => openSession(this.address, signal));
     if (!this.knownDialect) {
       this.knownDialect = await this.detect(session).catch(async (error: unknown) => {
@@ -63,7 +63,7 @@ export class Server {
     return { dialect: this.dialect, run: (sql) => session.run(sql), close: () => session.close() };
   }
 
-  async settings(session: Session): Promise<Settings> {
+  async settings(session: EngineSession): Promise<Settings> {
     this.knownSettings ??= await readSettings(session);
     return this.knownSettings;
   }

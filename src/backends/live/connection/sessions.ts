@@ -1,6 +1,6 @@
 import type { Allowances } from "../../../model/statement.js";
 import { quoteIdentifier } from "../../../sql/quote.js";
-import type { Session } from "../dialect.js";
+import type { EngineSession } from "../dialect.js";
 import { ensureScratchDatabase } from "../scratch/database.js";
 import { Guard } from "../scratch/guard.js";
 import type { Scratch } from "../scratch/scratch.js";
@@ -24,7 +24,7 @@ export class GuardedSessions {
   }
 
   /** Does `work` in a new session that uses the scratch database, so an unqualified name cannot reach production. */
-  async inScratch<Result>(work: (session: Session) => Promise<Result>, cancellable = true): Promise<Result> {
+  async inScratch<Result>(work: (session: EngineSession) => Promise<Result>, cancellable = true): Promise<Result> {
     const session = await this.open(cancellable);
     try {
       if (this.scratch.roots.length === 0) {
@@ -39,20 +39,20 @@ export class GuardedSessions {
     }
   }
 
-  async findScratch(session: Session): Promise<void> {
+  async findScratch(session: EngineSession): Promise<void> {
     const settings = await this.server.settings(session);
     session.dialect.requireUsable(settings);
     this.scratch.roots = await ensureScratchDatabase(session, this.scratch.database, settings);
   }
 
-  async enterScratch(session: Session): Promise<void> {
+  async enterScratch(session: EngineSession): Promise<void> {
     await session.run(`USE ${quoteIdentifier(this.scratch.database)}`);
     const { queue } = this.options;
     if (queue) for (const key of session.dialect.queueSettings) await set(session, key, queue);
   }
 
   /** Makes sure that a catalogue has a scratch database, since a twin must be in the same catalogue as its original. */
-  async enterCatalogue(session: Session, catalogue: string): Promise<void> {
+  async enterCatalogue(session: EngineSession, catalogue: string): Promise<void> {
     if (this.catalogues.has(catalogue)) return;
     const roots = await ensureScratchDatabase(session, `${catalogue}.${this.scratch.database}`, {});
     this.scratch.roots = [...new Set([...this.scratch.roots, ...roots])];

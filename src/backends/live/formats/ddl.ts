@@ -5,12 +5,12 @@ import type { Allowances, TableName } from "../../../model/statement.js";
 import type { Column, TableInfo } from "../../../model/table.js";
 import { isAllowedProperty, isAllowedSerdeProperty } from "../../../sql/allow/properties.js";
 import { quoteIdentifier, quoteString, quoteTable } from "../../../sql/quote.js";
-import type { Session } from "../dialect.js";
+import type { EngineSession } from "../dialect.js";
 
 export type Properties = Record<string, string>;
 
 /** Starts a CREATE TABLE. It says EXTERNAL where possible, since some servers make managed tables transactional. */
-export const createPlainTable = ({ dialect }: Pick<Session, "dialect">, name: TableName): string =>
+export const createPlainTable = ({ dialect }: Pick<EngineSession, "dialect">, name: TableName): string =>
   `CREATE ${dialect.externalNeedsLocation ? "" : "EXTERNAL "}TABLE ${quoteTable(name)}`;
 
 export function columnList(columns: Column[]): string {

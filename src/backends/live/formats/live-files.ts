@@ -5,7 +5,7 @@ import type { NewFiles } from "../../../model/writes.js";
 import { grouped } from "../../../numbers.js";
 import { inAnyPartition, specOf, valuesInPath } from "../../../sql/partitions.js";
 import { quoteTable } from "../../../sql/quote.js";
-import type { Session, TableAccess } from "../dialect.js";
+import type { EngineSession, TableAccess } from "../dialect.js";
 
 /** A file of up to this size may hold only its format's header and no rows. */
 const HEADER_BYTES = 4096;
@@ -36,13 +36,17 @@ export function notAmong(files: DataFile[], others: DataFile[]): DataFile[] {
  * Whether newly written files hold no rows. MapReduce and Spark write a header-only file for an empty result, which
  * must not count as a measurement. Without a `session` to query the twin, only files of 0 bytes count as empty.
  */
-export async function holdsNoRows(twin: TableInfo, files: DataFile[], session: Session | undefined): Promise<boolean> {
+export async function holdsNoRows(
+  twin: TableInfo,
+  files: DataFile[],
+  session: EngineSession | undefined,
+): Promise<boolean> {
   if (files.every(({ bytes }) => bytes === 0)) return true;
   if (!session || files.some(({ bytes }) => bytes > HEADER_BYTES)) return false;
   return !(await holdsRows(twin, session));
 }
 
-async function holdsRows(twin: TableInfo, session: Session): Promise<boolean> {
+async function holdsRows(twin: TableInfo, session: EngineSession): Promise<boolean> {
   const { rows } = await session.run(`SELECT 1 FROM ${quoteTable(twin.name)} WHERE ${inAnyPartition(twin)} LIMIT 1`);
   return rows.length > 0;
 }

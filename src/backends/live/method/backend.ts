@@ -1,5 +1,5 @@
 import type { Candidate, FixSubject } from "../../../fixes/subject.js";
-import type { Summary } from "../../../model/measurement.js";
+import type { MethodSummary } from "../../../model/measurement.js";
 import type { Program } from "../../../model/script.js";
 import type { TableName } from "../../../model/statement.js";
 import type { Variant } from "../../../model/variant.js";
@@ -16,4 +16,4 @@ export type Backend = {
 };
 
 /** `scanned` is the bytes of production's tables that the job has read so far. */
-type TrialMethod = Method & { readonly scanned: number; summary(): Summary };
+type TrialMethod = Method & { readonly scanned: number; summary(): MethodSummary };

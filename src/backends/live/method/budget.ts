@@ -1,5 +1,5 @@
 import { CheckError } from "../../../errors.js";
-import type { MeasuredOutput, PartitionFiles, Summary } from "../../../model/measurement.js";
+import type { MeasuredOutput, MethodSummary, PartitionFiles } from "../../../model/measurement.js";
 import { number } from "../../../words.js";
 import type { Execution } from "./method.js";
 
@@ -10,7 +10,7 @@ export class PastBudget extends CheckError {
   atLeast?: PartitionFiles[];
   /** A lower bound on the files that the whole job leaves. */
   outputs: MeasuredOutput[] = [];
-  summary?: Summary;
+  summary?: MethodSummary;
 
   constructor(reason: string) {
     super("unprojectable", reason);
@@ -28,7 +28,7 @@ export class TooManyFiles extends PastBudget {
 export class TooManyKeys extends PastBudget {}
 
 /** Counts a lower bound on a statement's files with a query, without writing those files. */
-export type Count = () => Promise<PartitionFiles[] | undefined>;
+export type CountFiles = () => Promise<PartitionFiles[] | undefined>;
 
 /** Limits the files that one trial writes, so that a check does not itself flood the cluster with small files. */
 export class FileBudget {

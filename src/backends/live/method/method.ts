@@ -4,7 +4,7 @@ import type { SampleSettings } from "../../../model/variant.js";
 import type { NewFiles, TargetWrite } from "../../../model/writes.js";
 import type { Progress } from "../../../words.js";
 import type { Cluster } from "../connection/cluster.js";
-import type { Session } from "../dialect.js";
+import type { EngineSession } from "../dialect.js";
 
 /** Tables to read in place of others, such as miniatures, keyed by the name of the table or twin that they replace. */
 export type Substitutes = ReadonlyMap<TableName, TableName>;
@@ -26,7 +26,7 @@ export type Execution = {
 
 /** A statement that writes rows, ready to be run in whichever way the method needs. */
 export type WriteStep = {
-  session: Session;
+  session: EngineSession;
   statement: Statement;
   targets: Target[];
   /** True if any later statement writes rows, and so might read this statement's output. */
@@ -54,7 +54,7 @@ export type Attempt = {
   /** The sample's size, as a multiple of the usual number of rows. */
   boost: number;
   /** Whether all rows are kept at one rate, in place of a sample that is stratified by partition key. */
-  isPlain: boolean;
+  isUniform: boolean;
   /** On Spark: the writes, counted from 1, whose sample was too thin to project. */
   wholeWrites?: number[];
   /** Set if the partition key has too many values to sample by. The first dynamic write is then counted, not run. */

@@ -1,14 +1,14 @@
 import type { Column, TableInfo } from "../../../model/table.js";
 import { inAnyPartition } from "../../../sql/partitions.js";
 import { quoteIdentifier, quoteTable } from "../../../sql/quote.js";
-import type { Dialect, Session } from "../dialect.js";
+import type { Dialect, EngineSession } from "../dialect.js";
 
 /** A digest of a twin's rows. It does not depend on their order, or on how they are spread over files. */
 export type Checksum = { rows: string; sum: string; columns: { sum: string; isConstant: boolean }[] };
 
 export const READS_THE_CLOCK = /\b(?:current_timestamp|current_date|unix_timestamp\s*\(\s*\)|now\s*\()/i;
 
-export async function checksumOf(session: Session, twin: TableInfo): Promise<Checksum> {
+export async function checksumOf(session: EngineSession, twin: TableInfo): Promise<Checksum> {
   const keys = twin.partitionColumns.map((column) => asText(column, session.dialect));
   const values = twin.columns.map((column) => asText(column, session.dialect));
   const sumOf = (texts: string[]): string => `sum(crc32(concat_ws('|', ${[...texts, ...keys].join(", ")})))`;
@@ -35,7 +35,7 @@ export function isSame(a: Checksum, b: Checksum, readsTheClock: boolean): boolea
 function asText({ name, type }: Column, dialect: Dialect): string {
   const column = quoteIdentifier(name);
   const sorted = /^array<\w+>$/.test(type) ? `sort_array(${column})` : column;
-  const flat = type.includes("<") ? `${dialect.flattensNested}(${sorted})` : column;
+  const flat = type.includes("<") ? `${dialect.flattenFunction}(${sorted})` : column;
   const value = type === "double" ? `cast(${column} AS float)` : flat;
   return `nvl(cast(${value} AS string), '\\\\N')`;
 }

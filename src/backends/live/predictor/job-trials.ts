@@ -6,7 +6,7 @@ import type { JobToRun, Variant } from "../../../model/variant.js";
 import type { FixedOutputs, JobPredictor, PredictorOptions } from "../../predictor.js";
 import { outcomeOf } from "../../predictor.js";
 import type { Cluster } from "../connection/cluster.js";
-import type { Session } from "../dialect.js";
+import type { EngineSession } from "../dialect.js";
 import type { Backend } from "../method/backend.js";
 import { cleanUp } from "../scratch/clean-up.js";
 import { type Checksum, checksumOf, isSame, READS_THE_CLOCK } from "./checksum.js";
@@ -91,7 +91,7 @@ export class JobTrials implements JobPredictor {
     if (base.status !== "measured" || base.method !== "sample") return [];
     const { cluster } = this.shared;
     const notes: string[] = [];
-    const compare = async (session: Session): Promise<void> => {
+    const compare = async (session: EngineSession): Promise<void> => {
       for (const output of base.outputs) notes.push(...(await noteOnProduction(cluster, session, output)));
     };
     // Errors are ignored: these notes do not affect the verdict, and the account may not be allowed to list the table.

@@ -1,5 +1,5 @@
 import { CheckError, type Problem } from "../../../errors.js";
-import type { MeasuredOutput, Summary, TrialOutcome, TrialResult } from "../../../model/measurement.js";
+import type { MeasuredOutput, MethodSummary, TrialOutcome, TrialResult } from "../../../model/measurement.js";
 import { type Program, statementsOf } from "../../../model/script.js";
 import type { Statement } from "../../../model/statement.js";
 import type { TableInfo } from "../../../model/table.js";
@@ -22,7 +22,7 @@ type Approach = Pick<MethodOptions, "attempt" | "forced">;
 /** A trial's outcome, with the twins of its outputs and the approach that gave it, for a fix to be run alike. */
 export type FinishedTrial = { outcome: TrialOutcome; twins?: Map<string, TableInfo>; approach?: Approach };
 
-const FIRST_ATTEMPT = { boost: 1, isPlain: false };
+const FIRST_ATTEMPT = { boost: 1, isUniform: false };
 
 /**
  * Measures the last of `programs`; those before it only fill its inputs. Unless an approach is `fixed`, the trial is
@@ -70,7 +70,7 @@ export async function measureVariant(
       if (error instanceof PastBudget && !fixed) fallback ??= lowerBound(error, tooManyKeys ?? error.problem);
       if (error instanceof TooManyKeys && !fixed && !tooManyKeys && !fallback) {
         tooManyKeys = error.problem;
-        approach = { ...approach, attempt: { ...FIRST_ATTEMPT, isPlain: true, onlyCounts: true } };
+        approach = { ...approach, attempt: { ...FIRST_ATTEMPT, isUniform: true, onlyCounts: true } };
       } else if (!approach.forced && !tooManyKeys && context.backend.sampleMayHelp(error)) {
         approach = { ...approach, forced: "sample" };
       } else return fallback ?? { outcome: tooManyKeys ? { status: "failed", problem: tooManyKeys } : outcome };
@@ -87,7 +87,7 @@ function lowerBound({ outputs, summary }: PastBudget, pastBudget: Problem): Fini
   return { outcome: { status: "measured", ...summary, method: methodOf(summary), outputs, pastBudget } };
 }
 
-const methodOf = ({ coverage }: Summary): TrialResult["method"] => (coverage.length > 0 ? "sample" : "whole");
+const methodOf = ({ coverage }: MethodSummary): TrialResult["method"] => (coverage.length > 0 ? "sample" : "whole");
 
 async function runOnce(
   programs: Program[],

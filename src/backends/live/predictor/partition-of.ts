@@ -8,7 +8,7 @@ import { inPartitions, NULL_PARTITION } from "../../../sql/partitions.js";
 import { size } from "../../../words.js";
 import { listPartitions, throughItsCatalogue } from "../catalogue.js";
 import type { Cluster } from "../connection/cluster.js";
-import type { Session } from "../dialect.js";
+import type { EngineSession } from "../dialect.js";
 import { byPartition } from "../formats/live-files.js";
 
 export type ChosenPartition = { value: string; note: string };
@@ -17,7 +17,11 @@ type PartitionSize = { value: string; bytes: number };
 const RECENT = 7;
 
 /** Chooses a recent value, with a typical amount of data, of the partition column `database.table.column`. */
-export async function choosePartition(cluster: Cluster, session: Session, path: string): Promise<ChosenPartition> {
+export async function choosePartition(
+  cluster: Cluster,
+  session: EngineSession,
+  path: string,
+): Promise<ChosenPartition> {
   const [name, columnName] = [path.replace(/\.\w+$/, ""), path.replace(/^.*\./, "")];
   const unusable = (code: ReasonCode, cause: string, advice: string): CheckError =>
     new CheckError(code, `partitionOf names ${path}, but ${cause}. ${advice} under vars.`);

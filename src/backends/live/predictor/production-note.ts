@@ -5,13 +5,17 @@ import { inPartitions, specOf } from "../../../sql/partitions.js";
 import { size } from "../../../words.js";
 import { listPartitions } from "../catalogue.js";
 import type { Cluster } from "../connection/cluster.js";
-import type { Session } from "../dialect.js";
+import type { EngineSession } from "../dialect.js";
 import { isTransactional } from "../formats/foreign.js";
 
 const MOST_PARTITIONS = 1000;
 
 /** A note that compares the base's projected files with those that production has now. Empty if there are none. */
-export async function noteOnProduction(cluster: Cluster, session: Session, output: MeasuredOutput): Promise<string[]> {
+export async function noteOnProduction(
+  cluster: Cluster,
+  session: EngineSession,
+  output: MeasuredOutput,
+): Promise<string[]> {
   const table = /^\w+\.\w+$/.test(output.table) && (await cluster.production.describe(session, output.table));
   const { partitionLocations } = session.dialect;
   // A table that is appended to, or is transactional, holds the files of several runs, and cannot be compared.

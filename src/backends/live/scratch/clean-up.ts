@@ -8,7 +8,7 @@ import { quoteTable } from "../../../sql/quote.js";
 import type { Progress } from "../../../words.js";
 import { describeTable } from "../catalogue.js";
 import type { Cluster } from "../connection/cluster.js";
-import type { Session } from "../dialect.js";
+import type { EngineSession } from "../dialect.js";
 
 /**
  * Drops scratch tables with their files, in a new session that is free of any job's settings and time limit. A table
@@ -18,7 +18,7 @@ export async function cleanUp(cluster: Cluster, tables: TableName[], warn: Progr
   // Tables are dropped newest first, so that a view goes before the tables that it reads.
   const left = new Set(tables.toReversed());
   const emptied = new Map<TableName, string | undefined>();
-  const dropAll = async (session: Session): Promise<void> => {
+  const dropAll = async (session: EngineSession): Promise<void> => {
     let refusal: CheckError | undefined;
     for (const table of left) {
       try {
@@ -65,7 +65,7 @@ async function whyNotEmpty(cluster: Cluster, location: string): Promise<string |
 /** Drops a scratch table or view, and returns the table's directory so that the caller can check that it is empty. */
 export async function dropScratchTable(
   cluster: Cluster,
-  session: Session,
+  session: EngineSession,
   name: TableName,
 ): Promise<string | undefined> {
   const table = await describeTable(session, name);

@@ -4,19 +4,19 @@ import { type Allowances, type Statement, splitCatalogue, type TableName } from 
 import { checkAllowed } from "../../../sql/allow/check.js";
 import { analyse, parseStatement } from "../../../sql/parse.js";
 import { describeTable } from "../catalogue.js";
-import type { Dialect, Session } from "../dialect.js";
+import type { Dialect, EngineSession } from "../dialect.js";
 import type { Scratch } from "./scratch.js";
 
 /**
  * Wraps every session, and refuses SQL that could write outside this run's scratch tables. It trusts no caller: each
  * statement is checked as the very text that will be sent.
  */
-export class Guard implements Session {
+export class Guard implements EngineSession {
   private database = "default";
   private readonly allow: Allowances;
 
   constructor(
-    private readonly session: Session,
+    private readonly session: EngineSession,
     private readonly scratch: Scratch,
     allow: Allowances,
   ) {

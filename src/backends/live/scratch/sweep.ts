@@ -6,7 +6,7 @@ import { quoteTable } from "../../../sql/quote.js";
 import type { Progress } from "../../../words.js";
 import { databaseLocations, describeTable, listTables } from "../catalogue.js";
 import type { Cluster } from "../connection/cluster.js";
-import type { Session } from "../dialect.js";
+import type { EngineSession } from "../dialect.js";
 import { createPlainTable, propertyList } from "../formats/ddl.js";
 import { cleanUp } from "./clean-up.js";
 import { EXPIRES, marksOf, runOf } from "./scratch.js";
@@ -66,7 +66,7 @@ export async function findLeftovers(cluster: Cluster, staleness: Staleness): Pro
 }
 
 /** Lists the scratch tables of all catalogues. One that shows in two is named through its own, as DROP needs. */
-async function scratchTables(cluster: Cluster, session: Session): Promise<TableName[]> {
+async function scratchTables(cluster: Cluster, session: EngineSession): Promise<TableName[]> {
   const { database } = cluster.scratch;
   const elsewhere: TableName[] = [];
   for (const catalogue of session.dialect.otherCatalogues(await cluster.server.settings(session))) {
@@ -105,7 +105,7 @@ export async function sweep(cluster: Cluster, leftovers: Leftovers, warn: Progre
   return left;
 }
 
-async function createTableOver(session: Session, name: TableName, kind: "external" | "managed"): Promise<void> {
+async function createTableOver(session: EngineSession, name: TableName, kind: "external" | "managed"): Promise<void> {
   const isManaged = kind === "managed";
   const properties = propertyList({ ...marksOf(runOf(name)), ...(isManaged && session.dialect.managedProperties) });
   const create = isManaged ? `CREATE TABLE ${quoteTable(name)}` : createPlainTable(session, name);

@@ -12,7 +12,7 @@ import { specOf } from "../../../sql/partitions.js";
 import { quoteTable } from "../../../sql/quote.js";
 import { rewrite } from "../../../sql/rewrite.js";
 import { limitSize, size } from "../../../words.js";
-import type { Session } from "../dialect.js";
+import type { EngineSession } from "../dialect.js";
 import { byPartition, notAmong } from "../formats/live-files.js";
 import { readSettings } from "../settings.js";
 import { conditionOf, partitionMatcher, type Table } from "../workspace/table.js";
@@ -100,7 +100,7 @@ export async function compact(statement: Of<"compact">, context: StatementContex
 }
 
 /** Whether the compaction's condition covers every row. If it does not, some files still pile up run after run. */
-async function reachesAll({ condition }: Of<"compact">, twin: TableInfo, session: Session): Promise<boolean> {
+async function reachesAll({ condition }: Of<"compact">, twin: TableInfo, session: EngineSession): Promise<boolean> {
   if (condition === undefined) return true;
   const missed = `SELECT 1 FROM ${quoteTable(twin.name)} WHERE NOT coalesce(${condition}\n, false) LIMIT 1`;
   return (await session.run(missed)).rows.length === 0;

@@ -4,7 +4,7 @@ import type { Settings } from "../../../model/settings.js";
 import type { Of } from "../../../model/statement.js";
 import { grouped } from "../../../numbers.js";
 import { nameList } from "../../../sql/allow/allowances.js";
-import type { Dialect, Session } from "../dialect.js";
+import type { Dialect, EngineSession } from "../dialect.js";
 
 const FIXED_BY_SERVER = /Cannot modify the value of/;
 
@@ -37,7 +37,7 @@ export class SettingsTracker {
   }
 
   /** Sends a job's SET, or notes that it cannot be applied. */
-  async set(session: Session, { key: written, value, text }: Of<"set">): Promise<void> {
+  async set(session: EngineSession, { key: written, value, text }: Of<"set">): Promise<void> {
     const key = written.replace(/^hiveconf:/, "");
     try {
       if (!session.dialect.isFixedAtLaunch(key)) return void (await session.run(text));
@@ -50,8 +50,8 @@ export class SettingsTracker {
 
   /** Records the settings that the next write lacks. Returns the cores that its launch settings give it, if known. */
   beforeWrite(dialect: Dialect, server: Settings): number | undefined {
-    const { cores, standsFor = [] } = dialect.parallelismOf?.(this.skipped, server) ?? {};
-    this.writes.push(Object.fromEntries(Object.entries(this.skipped).filter(([key]) => !standsFor.includes(key))));
+    const { cores, derivedFrom = [] } = dialect.parallelismOf?.(this.skipped, server) ?? {};
+    this.writes.push(Object.fromEntries(Object.entries(this.skipped).filter(([key]) => !derivedFrom.includes(key))));
     return cores;
   }
 

@@ -1,5 +1,6 @@
 import { StatementError } from "../../../cluster/session.js";
 import { CheckError } from "../../../errors.js";
+import { isAlwaysLeftOut } from "../../../jobs/sources/outline.js";
 import type { TrialResult } from "../../../model/measurement.js";
 import type { Program } from "../../../model/script.js";
 import { statementsOf } from "../../../model/script.js";
@@ -18,7 +19,6 @@ import { insert, type StatementContext } from "./write.js";
 const QUEUE = /^(?:hiveconf:)?(?:tez\.queue\.name|mapreduce\.job\.queuename|mapred\.(?:job\.)?queue\.name)$/;
 /** The keys of SETs that define a variable. These are not sent, since variables were expanded on parsing. */
 const VARIABLE = /^(?:hivevar:.*|(?:hiveconf:)?\w+)$/;
-const NEVER_RUN: Statement["form"][] = ["create-database", "housekeeping", "msck", "select", "inspect"];
 
 type TrialOutputs = Required<Pick<TrialResult, "outputs" | "unapplied">> & {
   twins: Map<string, TableInfo>;
@@ -75,8 +75,7 @@ function mayUse(later: Statement, { writes }: Statement): boolean {
 
 /** Whether the trial skips a statement, because running it could not change the files that the job leaves. */
 function isLeftOut(statement: Statement, { workspace, method }: StatementContext): boolean {
-  if (statement.form === "alter-table") return statement.partition !== undefined;
-  if (statement.form !== "compact" && statement.form !== "analyze") return NEVER_RUN.includes(statement.form);
+  if (statement.form !== "compact" && statement.form !== "analyze") return isAlwaysLeftOut(statement);
   const table = workspace.own(statement.table);
   if (!(table instanceof Table) || table.writeLog.partitions.length === 0) return true;
   return statement.form === "analyze" && !method.mayAnalyze(table.twin.name);

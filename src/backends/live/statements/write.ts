@@ -6,7 +6,7 @@ import type { NewFiles, TargetWrite } from "../../../model/writes.js";
 import { inPartitions, specOf } from "../../../sql/partitions.js";
 import { rewrite } from "../../../sql/rewrite.js";
 import { describeCreated } from "../catalogue.js";
-import type { Dialect, Session } from "../dialect.js";
+import type { Dialect, EngineSession } from "../dialect.js";
 import { createPlainTable, propertyList } from "../formats/ddl.js";
 import { byPartition, holdsNoRows, liveFilesOf, notAmong } from "../formats/live-files.js";
 import type { Execution, Method, Target, WriteStep } from "../method/method.js";
@@ -14,7 +14,7 @@ import { conditionOf, Table } from "../workspace/table.js";
 import type { Workspace } from "../workspace/workspace.js";
 
 /** What running one statement needs. `facts` are passed on to the method if the statement writes rows. */
-export type StatementContext = { session: Session; workspace: Workspace; method: Method; facts: StepFacts };
+export type StatementContext = { session: EngineSession; workspace: Workspace; method: Method; facts: StepFacts };
 type StepFacts = Pick<WriteStep, "isReadLater" | "isUsedLater" | "setByJob" | "cores">;
 
 export const filesOfTwin = (twin: TableInfo, { session, workspace }: StatementContext): Promise<DataFile[]> =>
@@ -97,7 +97,12 @@ async function directoryTwin(path: string, { session, workspace }: StatementCont
   return table;
 }
 
-async function newFiles(twin: TableInfo, target: Target, files: DataFile[], session: Session): Promise<NewFiles[]> {
+async function newFiles(
+  twin: TableInfo,
+  target: Target,
+  files: DataFile[],
+  session: EngineSession,
+): Promise<NewFiles[]> {
   return (await holdsNoRows(twin, files, target.directory ? undefined : session)) ? [] : byPartition(twin, files);
 }
 

@@ -14,7 +14,7 @@ import { quoteTable } from "../../../sql/quote.js";
 import { rewrite } from "../../../sql/rewrite.js";
 import { describeCreated } from "../catalogue.js";
 import type { Cluster } from "../connection/cluster.js";
-import type { Session } from "../dialect.js";
+import type { EngineSession } from "../dialect.js";
 import { propertyList } from "../formats/ddl.js";
 import { createTwin } from "../formats/twin.js";
 import type { Substitutes } from "../method/method.js";
@@ -52,7 +52,7 @@ export class Workspace {
   }
 
   /** A name for a table's twin, in the same catalogue. */
-  async newTwin(session: Session, original: TableName): Promise<TableName> {
+  async newTwin(session: EngineSession, original: TableName): Promise<TableName> {
     const [catalogue] = splitCatalogue(original);
     if (catalogue) await this.cluster.sessions.enterCatalogue(session, catalogue);
     return this.newName(original, catalogue);
@@ -93,18 +93,18 @@ export class Workspace {
   }
 
   /** Whether production would keep the files of a table or partition that is dropped. */
-  async keepsFiles(session: Session, ownership: Ownership | undefined): Promise<boolean> {
+  async keepsFiles(session: EngineSession, ownership: Ownership | undefined): Promise<boolean> {
     const purges = session.dialect.purgesByDefault(await this.cluster.server.settings(session));
     return ownership !== undefined && keepsFiles(ownership, purges);
   }
 
-  async exists(session: Session, name: TableName): Promise<boolean> {
+  async exists(session: EngineSession, name: TableName): Promise<boolean> {
     const own = this.own(name);
     return own ? own !== "dropped" : this.schema.has(name) || !!(await this.cluster.production.describe(session, name));
   }
 
   /** The table to write or alter. Its twin is created on first use. */
-  async table(session: Session, name: TableName): Promise<Table> {
+  async table(session: EngineSession, name: TableName): Promise<Table> {
     const binding = await this.bindingOf(session, name);
     if (binding instanceof Table) return binding;
     if ("form" in binding) throw new StatementError("compile", `${name} is a view, and cannot be written.`);
@@ -119,7 +119,7 @@ export class Workspace {
 
   /** Maps each name that a statement reads to what the trial reads instead, creating scratch views where needed. */
   async reads(
-    session: Session,
+    session: EngineSession,
     statement: Statement,
     substitutes?: Substitutes,
     depth = 0,
@@ -132,7 +132,7 @@ export class Workspace {
   }
 
   private async resolve(
-    session: Session,
+    session: EngineSession,
     name: TableName,
     reader: Statement,
     substitutes: Substitutes | undefined,
@@ -161,7 +161,11 @@ export class Workspace {
     );
   }
 
-  private async view(session: Session, original: TableName, create: (name: TableName) => string): Promise<Readable> {
+  private async view(
+    session: EngineSession,
+    original: TableName,
+    create: (name: TableName) => string,
+  ): Promise<Readable> {
     const text = create(original);
     const known = this.views.get(text);
     if (known) return known;
@@ -191,7 +195,7 @@ export class Workspace {
     this.views.clear();
   }
 
-  private async bindingOf(session: Session, name: TableName): Promise<Table | Statement | TableInfo> {
+  private async bindingOf(session: EngineSession, name: TableName): Promise<Table | Statement | TableInfo> {
     const own = this.own(name);
     if (own === "dropped") throw new StatementError("compile", `${name} is used after the script has dropped it.`);
     if (own) return own;
@@ -203,7 +207,7 @@ export class Workspace {
     throw new StatementError("compile", `The table ${name} does not exist. ${advice}`);
   }
 
-  private async define(session: Session, name: TableName, definition: Definition): Promise<Table | Statement> {
+  private async define(session: EngineSession, name: TableName, definition: Definition): Promise<Table | Statement> {
     const { statements, problem, path } = definition;
     if (problem) throw new CheckError(problem.code, problem.reason);
     const [create] = statements;
@@ -230,7 +234,7 @@ export class Workspace {
 
   /** How to rewrite a CREATE or an ALTER so that it acts on `twin`. */
   async redirection(
-    session: Session,
+    session: EngineSession,
     statement: Statement,
     twin: TableName,
     substitutes?: Substitutes,

@@ -2,7 +2,7 @@ import type { Settings } from "../../../model/settings.js";
 import type { TableInfo } from "../../../model/table.js";
 import { NULL_PARTITION, valuesInPath } from "../../../sql/partitions.js";
 import { quoteString, quoteTable } from "../../../sql/quote.js";
-import type { Format, Session } from "../../live/dialect.js";
+import type { EngineSession, Format } from "../../live/dialect.js";
 import { allowedOptions, allowedProperties } from "../../live/formats/ddl.js";
 import { fileAt, isStaticOverwrite, usingDefinition } from "./data-source.js";
 
@@ -114,7 +114,7 @@ export const hudi: Format = {
 };
 
 /** Production's bytes per record in its last large commit. Hudi sizes files by it, and an empty twin has none. */
-async function recordSize(session: Session, table: TableInfo): Promise<Record<string, string>> {
+async function recordSize(session: EngineSession, table: TableInfo): Promise<Record<string, string>> {
   const { number } = configOf(table);
   const least = number("hoodie.record.size.estimation.threshold") * number("hoodie.parquet.small.file.limit");
   const { rows } = await session.run(`CALL show_commits(table => ${quoteString(table.name)}, limit => 20)`);

@@ -11,7 +11,7 @@ import { isCode, tokenize } from "../../../sql/lexer.js";
 import { analyse } from "../../../sql/parse.js";
 import { partitionClause, valuesInPath } from "../../../sql/partitions.js";
 import { describeTable, listPartitions } from "../../live/catalogue.js";
-import type { Session } from "../../live/dialect.js";
+import type { EngineSession } from "../../live/dialect.js";
 import { unknownSize } from "../../live/method/input-limits.js";
 import type { WriteStep } from "../../live/method/method.js";
 import { withSettings } from "../../live/settings.js";
@@ -68,7 +68,7 @@ export async function analyseSparkWrite(
   };
 }
 
-async function planOf(session: Session, sql: string): Promise<SparkNode> {
+async function planOf(session: EngineSession, sql: string): Promise<SparkNode> {
   const explained = (await session.run(`EXPLAIN COST ${sql}`)).rows[0]?.[0] ?? "";
   // If a statement does not compile, EXPLAIN succeeds and returns the error's text in place of a plan.
   if (/^(?:\S+Exception|Error occurred)/.test(explained)) throw refusalOf("run", explained);
@@ -81,7 +81,7 @@ async function planOf(session: Session, sql: string): Promise<SparkNode> {
 const MOST_DESCRIBED = 200;
 
 /** Sizes a table that has no statistics by listing its files, including partitions outside its directory. */
-async function tableBytes(session: Session, name: TableName, files: Lister): Promise<number> {
+async function tableBytes(session: EngineSession, name: TableName, files: Lister): Promise<number> {
   const table = await describeTable(session, name);
   if (!table?.location || !isInFiles(table)) throw unknownSize(`${name} does not keep its rows in its own directory`);
   const own = (await files.list(table.location)) ?? [];
@@ -101,7 +101,7 @@ async function tableBytes(session: Session, name: TableName, files: Lister): Pro
 }
 
 /** The partitions in the catalogue. There are none for a table whose partitions Spark finds by listing files. */
-function registeredPartitions(session: Session, table: TableInfo): Promise<string[][]> {
+function registeredPartitions(session: EngineSession, table: TableInfo): Promise<string[][]> {
   return listPartitions(session, table).catch((error: unknown) => {
     if (error instanceof StatementError && /partition metadata|filesource partition management/.test(error.message))
       return [];

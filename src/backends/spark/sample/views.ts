@@ -5,7 +5,7 @@ import { allColumns, type TableInfo } from "../../../model/table.js";
 import { measuredFiles, type NewFiles } from "../../../model/writes.js";
 import { quoteIdentifier, quoteTable } from "../../../sql/quote.js";
 import { describeCreated } from "../../live/catalogue.js";
-import type { Session } from "../../live/dialect.js";
+import type { EngineSession } from "../../live/dialect.js";
 import { propertyList } from "../../live/formats/ddl.js";
 import type { WriteStep } from "../../live/method/method.js";
 import type { SparkNode } from "../plan/plan.js";
@@ -47,7 +47,7 @@ export function readsOnlySamples(node: SparkNode, units: SamplingUnits, isFilter
 }
 
 /** Whether each source's first rows have many sampling units, and no unit so large that it would skew the sample. */
-export async function unitsAreEven(session: Session, units: SamplingUnits): Promise<boolean> {
+export async function unitsAreEven(session: EngineSession, units: SamplingUnits): Promise<boolean> {
   for (const [table, unit] of units) {
     if (unit.length === 0) continue;
     const first = `SELECT ${hashOf(unit)} AS unit FROM ${quoteTable(table)} LIMIT ${PROBED_ROWS}`;
@@ -62,7 +62,7 @@ export async function unitsAreEven(session: Session, units: SamplingUnits): Prom
 
 /** Adds the number of rows in each file to each partition. */
 export async function withRowCounts(
-  session: Session,
+  session: EngineSession,
   twin: TableInfo,
   partitions: NewFiles[],
 ): Promise<SampledPartition[]> {

@@ -1,5 +1,5 @@
 import type { Assignment, Command } from "unbash";
-import { MappedText } from "../../../sql/traced.js";
+import { MappedText } from "../../../sql/mapped-text.js";
 import { type Shell, STEP } from "./shell.js";
 import { textAt } from "./variables.js";
 import type { Words } from "./words.js";

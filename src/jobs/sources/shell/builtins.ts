@@ -1,6 +1,6 @@
 // Models of the shell builtins that change variables, arguments or control flow, or that print.
 
-import { MappedText } from "../../../sql/traced.js";
+import { MappedText } from "../../../sql/mapped-text.js";
 import { unknownNames } from "../placeholders.js";
 import { testStatus } from "./condition.js";
 import { type BlockKind, type Status, SUCCESS } from "./flow.js";

@@ -2,7 +2,7 @@
 // as a problem with its line, so that no write goes unchecked in silence.
 import type { Problem } from "../../../errors.js";
 import { checkStatementCount } from "../../../sql/limits.js";
-import type { MappedText } from "../../../sql/traced.js";
+import type { MappedText } from "../../../sql/mapped-text.js";
 import { unknownNames } from "../placeholders.js";
 import type { Call } from "./client.js";
 import { kindOf, programName } from "./programs.js";

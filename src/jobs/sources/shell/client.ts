@@ -1,7 +1,7 @@
 import type { Client } from "../../../model/script.js";
 import { noAllowances } from "../../../sql/allow/allowances.js";
 import { whySettingIsRefused } from "../../../sql/allow/settings.js";
-import type { MappedText } from "../../../sql/traced.js";
+import type { MappedText } from "../../../sql/mapped-text.js";
 import type { KeyValue } from "../script-builder.js";
 import type { Arm } from "./flow.js";
 import { programName } from "./programs.js";

@@ -1,5 +1,5 @@
 import { type Command, parse, type Redirection, type SyntaxNode } from "unbash";
-import type { MappedText } from "../../../sql/traced.js";
+import type { MappedText } from "../../../sql/mapped-text.js";
 import { assign, DECLARES, declare } from "./assignments.js";
 import { BUILTINS, writeFile } from "./builtins.js";
 import { type Status, SUCCESS } from "./flow.js";

@@ -1,7 +1,7 @@
 // Reads conditionals and loops. If a test can be evaluated, only the branch taken is read. Otherwise all branches are.
 import type { AndOr, Case, CaseItem, Elif, For, If, Select, SyntaxNode } from "unbash";
 import { checkNesting } from "../../../sql/limits.js";
-import type { MappedText } from "../../../sql/traced.js";
+import type { MappedText } from "../../../sql/mapped-text.js";
 import { unknownNames } from "../placeholders.js";
 import { matchesPattern } from "./condition.js";
 import { countedRounds } from "./counted-loop.js";

@@ -1,4 +1,4 @@
-import type { MappedText } from "../../../sql/traced.js";
+import type { MappedText } from "../../../sql/mapped-text.js";
 import type { ShellVariables, Values } from "./variables.js";
 
 /** When a branch runs: if all clients succeed (`expected`), if one fails (`on-failure`), or for some unknown reason. */

@@ -1,5 +1,5 @@
 // The output of `echo` and `printf`. It is undefined for escapes and format specifiers that are not modelled here.
-import { MappedText } from "../../../sql/traced.js";
+import { MappedText } from "../../../sql/mapped-text.js";
 import { withSpaces } from "./streams.js";
 import { textAt } from "./variables.js";
 

@@ -1,7 +1,7 @@
 // Classifies the programs that wrappers run. Any program that is not listed here is assumed to be able to run SQL.
 
 import { nameList } from "../../../sql/allow/allowances.js";
-import type { MappedText } from "../../../sql/traced.js";
+import type { MappedText } from "../../../sql/mapped-text.js";
 import { withSpaces } from "./streams.js";
 
 /** Programs that only print, filter, inspect or move their input, and never execute it. */

@@ -1,7 +1,7 @@
 // Handles a command that is neither a function nor a builtin. A client's call is recorded, and others are inspected.
 
 import { parse as parseProperties } from "dot-properties";
-import type { MappedText } from "../../../sql/traced.js";
+import type { MappedText } from "../../../sql/mapped-text.js";
 import { unknownNames } from "../placeholders.js";
 import { type CommandLine, readCommandLine } from "./client.js";
 import { type Status, SUCCESS } from "./flow.js";

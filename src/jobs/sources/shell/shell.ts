@@ -1,5 +1,5 @@
 import { checkSize, MAX_SIZE } from "../../../sql/limits.js";
-import type { MappedText } from "../../../sql/traced.js";
+import type { MappedText } from "../../../sql/mapped-text.js";
 import { unknownValue } from "../placeholders.js";
 import { CallCollector } from "./call-collector.js";
 import { Flow } from "./flow.js";

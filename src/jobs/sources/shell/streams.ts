@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { MappedText } from "../../../sql/traced.js";
+import { MappedText } from "../../../sql/mapped-text.js";
 import type { Arm, Flow } from "./flow.js";
 import { textAt } from "./variables.js";
 

@@ -1,4 +1,4 @@
-import type { MappedText } from "../../../sql/traced.js";
+import type { MappedText } from "../../../sql/mapped-text.js";
 import { lookUp, unknownNames, unknownValue } from "../placeholders.js";
 import { holdsWrite } from "./sql-signs.js";
 

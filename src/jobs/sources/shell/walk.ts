@@ -1,7 +1,7 @@
 import { forEachChild, type ParsedScript, type Pipeline, parse, type SyntaxNode } from "unbash";
 import { CheckError } from "../../../errors.js";
 import { checkNesting } from "../../../sql/limits.js";
-import type { MappedText } from "../../../sql/traced.js";
+import type { MappedText } from "../../../sql/mapped-text.js";
 import type { RenderedFile } from "../rendered-file.js";
 import { forgetAssigned } from "./builtins.js";
 import type { CallCollector } from "./call-collector.js";

@@ -1,6 +1,6 @@
 import type { HereDoc, ParameterExpansionPart, ParsedScript, SyntaxNode, Word, WordPart } from "unbash";
 import { checkSize } from "../../../sql/limits.js";
-import { MappedText } from "../../../sql/traced.js";
+import { MappedText } from "../../../sql/mapped-text.js";
 import { unknownNames, unknownValue } from "../placeholders.js";
 import { holdsClientCommand, holdsWrite, isSqlFile } from "./sql-signs.js";
 import { type Piece, plainText, textsIn, withSpaces } from "./streams.js";

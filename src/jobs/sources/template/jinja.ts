@@ -1,6 +1,6 @@
 import { CheckError } from "../../../errors.js";
 import { checkNesting, checkSize } from "../../../sql/limits.js";
-import type { MappedText, Range, Segment } from "../../../sql/traced.js";
+import type { MappedText, Range, Segment } from "../../../sql/mapped-text.js";
 import { AirflowInterpreter, type TemplateInputs } from "./interpreter.js";
 import { parse, type Token, tokenize } from "./library.js";
 

@@ -1,2 +1,0 @@
-import { createRequire as createBundleRequire } from "node:module";const require = createBundleRequire(import.meta.url);process.noDeprecation ||= true;
-import{a as r}from"./chunk-IUOLON3M.js";import{a as s}from"./chunk-JB7Z7ZI3.js";import{a as t}from"./chunk-WG5JM7NA.js";function o(e){if(!(e instanceof s))throw e;return{status:(e instanceof r?e.phase==="compile":["refused","variable","empty"].includes(e.code))?"invalid":"failed",problem:e.problem}}t(o,"outcomeOf");var m=t(e=>e.flatMap(({sessions:i})=>i.flat()),"statementsOf");export{o as a,m as b};

@@ -1,3 +1,0 @@
-import { createRequire as createBundleRequire } from "node:module";const require = createBundleRequire(import.meta.url);process.noDeprecation ||= true;
-import{a as t}from"./chunk-WG5JM7NA.js";var s=t(({harm:n,cause:e,advice:r,fix:i})=>[n,e,i?.summary??r].filter(Boolean).join(" "),"messageOf");function c(n){let e=n.jobs.map(r=>({...r,findings:r.findings.map(i=>({...i,message:s(i)}))}));return JSON.stringify({schemaVersion:1,...n,jobs:e},void 0,2)}t(c,"jsonReport");import{mkdirSync as o,writeFileSync as m}from"node:fs";import{dirname as a}from"node:path";function f(n,e){try{o(a(n),{recursive:!0}),m(n,`${e}
-`);return}catch(r){return`The report cannot be written to ${n} (${r.code}). Check the path and its permissions.`}}t(f,"saveReport");export{c as a,f as b};
