@@ -76,6 +76,7 @@ test.each([
   'source /opt/lib.sh; usage() { echo "usage: loads the Hive table"; exit 1; }',
   "source /opt/lib.sh; check_hive_status() { echo ok; }; check_status $? hive",
   `echo "${write("a")}" | ts; $MYSQL_CMD -e "INSERT INTO runs VALUES (1)"`,
+  `-- ${write("old")}`,
   'log() { echo "[hive] $*"; }; export -f log',
   `source /opt/lib.sh; write_log "${write("a")}"; send_alert "failed" a.hql`,
 ])("%j sends nothing to a client", (code) => {

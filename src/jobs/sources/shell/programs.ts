@@ -6,7 +6,7 @@ import { withSpaces } from "./streams.js";
 
 /** Programs that only print, filter, inspect or move their input, and never execute it. */
 const INERT =
-  nameList(`: [[ awk basename cat chgrp chmod chown cp cut date diff dirname dos2unix egrep envsubst expr file
+  nameList(`: [[ -- awk basename cat chgrp chmod chown cp cut date diff dirname dos2unix egrep envsubst expr file
   grep gzip hadoop hash hdfs head id kdestroy kill kinit klist ln ls md5sum mkdir mktemp mv pgrep ps pwd readlink realpath
   rm rmdir rsync scp sed seq sleep sort stat tail tar touch tr ts type uniq wait wc whereis which`);
 
