@@ -34,12 +34,7 @@ describe("the input's size", () => {
   });
 
   // Iceberg reads the source once to find the files that it has to rewrite, and once more to merge.
-  test("mergeIceberg counts both scans of its source", async () => {
-    expect((await analysed("mergeIceberg")).bytes / FIRST_DAY).toBeGreaterThan(1.99);
-  });
-
-  // A known fault: the plan also prints the source as a condition of ReplaceData, and that copy counts as a third scan.
-  test.failing("mergeIceberg counts no more than those two scans", async () => {
+  test("mergeIceberg counts both scans of its source, and no more", async () => {
     expect((await analysed("mergeIceberg")).bytes / FIRST_DAY).toBeCloseTo(2, 2);
   });
 

@@ -14,11 +14,16 @@ export async function upstreamOf(
   const seen = new Set([program.path]);
   const visit = async (reader: Program): Promise<void> => {
     for (const table of inputsOf(reader)) {
-      const filler = others.find((other) => !seen.has(other.path) && fills(other, table));
-      if (!filler || !(reshapes(filler, table) || (await isNew(table)))) continue;
-      seen.add(filler.path);
-      await visit(filler);
-      ordered.push(filler);
+      const fillers = others.filter((other) => other.path !== program.path && fills(other, table));
+      const reshapers = fillers.filter((filler) => reshapes(filler, table));
+      if (fillers.length === 0 || !(reshapers.length > 0 || (await isNew(table)))) continue;
+      // A job that creates or alters the table goes before those that only add rows to it.
+      for (const filler of [...reshapers, ...fillers]) {
+        if (seen.has(filler.path)) continue;
+        seen.add(filler.path);
+        await visit(filler);
+        ordered.push(filler);
+      }
     }
   };
   await visit(program);

@@ -14,6 +14,8 @@ const HIVE_RELATION = /^ \[([\w.`]+), .*?Data Cols: (\[.*?\], Partition Cols: \[
 /** Spark prints this physical scan below a cached table, in place of a logical relation. */
 const FILE_SCAN = /^ \w+ ([\w.]+)\[(.*?)\]/;
 const READS_NOTHING = /^(?:LocalRelation|OneRowRelation|EmptyRelation|CTERelationRef)$/;
+/** Hudi's commands and Iceberg's row changes print their query once more, as a branch that is never run. */
+const PRINTS_QUERY_TWICE = /Command$|^ReplaceData$/;
 const UNKNOWN_SIZE = 2 ** 60;
 
 /** Parses the optimized logical plan in the output of EXPLAIN COST. Undefined if the output has none. */
@@ -22,8 +24,12 @@ export function parseSparkPlan(explained: string): SparkNode | undefined {
   const path: { node: SparkNode; indent: number }[] = [];
   for (const line of text.split("\n")) {
     const [, lead = "", kind, rest = ""] = LINE.exec(line) ?? [];
-    // Skips the rest of a string that holds a line break, and the second copy of the query in Hudi's commands.
-    if (!kind || (path.length > 0 && !lead) || (path[0]?.node.kind.endsWith("Command") && lead.startsWith(":")))
+    // Skips the rest of a string that holds a line break, and the second copy of a query.
+    if (
+      !kind ||
+      (path.length > 0 && !lead) ||
+      (PRINTS_QUERY_TWICE.test(path[0]?.node.kind ?? "") && lead.startsWith(":"))
+    )
       continue;
     const details = rest.replace(/, Statistics\(.*$/, "");
     const node: SparkNode = { kind, text: details, children: [], scan: scanOf(kind, rest), bytes: bytesIn(rest) };

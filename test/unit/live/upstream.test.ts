@@ -48,8 +48,7 @@ test("a table that the job creates before it reads it needs no other job", async
   expect(await runBefore({ job, a: fill("a", "raw") }, ["a"])).toEqual([]);
 });
 
-// A known fault: only the first job that fills a table is found, so the reader sees part of its input.
-test.failing("every job that fills a new input runs first", async () => {
+test("every job that fills a new input runs first", async () => {
   const jobs = { job: fill("out", "a"), web: fill("a", "web"), shop: fill("a", "shop") };
   expect(await runBefore(jobs, ["a"])).toEqual(["web", "shop"]);
 });
