@@ -1,5 +1,5 @@
 // Rewrites writegate.schema.json from the config's own schema.
 import { writeFileSync } from "node:fs";
-import { jsonSchema } from "../src/config/json-schema.js";
+import { jsonSchema } from "./json-schema.js";
 
 writeFileSync("writegate.schema.json", jsonSchema());

@@ -6,13 +6,12 @@ export type Problem = { code: ReasonCode; reason: string; line?: number };
 
 /** A failure that users can act on, shown without a stack. Any other error is a bug in writegate. */
 export class CheckError extends Error {
-  readonly code: ReasonCode;
-  readonly line?: number;
-
-  constructor(code: ReasonCode, reason: string, line?: number) {
+  constructor(
+    readonly code: ReasonCode,
+    reason: string,
+    readonly line?: number,
+  ) {
     super(reason);
-    this.code = code;
-    this.line = line;
   }
 
   get problem(): Problem {

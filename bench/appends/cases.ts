@@ -9,7 +9,7 @@ export type Appender = {
   filling?: string;
   settings?: Record<string, string | number | boolean>;
   /** Whether automatic compaction is on. */
-  isTidied?: boolean;
+  isCompacted?: boolean;
 };
 
 const COLUMNS = "id bigint, visitor int, page string";
@@ -18,21 +18,21 @@ const rowsOf = (numbers: string): string =>
 
 const HIVE_INSERT = `INSERT INTO @out PARTITION (country)
   SELECT ${rowsOf("(SELECT posexplode(split(space(3999), ' ')) AS (n, blank)) numbers")} DISTRIBUTE BY id DIV 3`;
-const onHive = (name: string, format: string, properties: string, isTidied = false): Appender => ({
+const onHive = (name: string, format: string, properties: string, isCompacted = false): Appender => ({
   name,
   layout: `(${COLUMNS}) PARTITIONED BY (country string) STORED AS ${format} TBLPROPERTIES (${properties})`,
   sql: HIVE_INSERT,
   settings: { "mapred.reduce.tasks": 2 },
-  isTidied,
+  isCompacted,
 });
 const FULL = "'transactional' = 'true'";
 const INSERT_ONLY = `${FULL}, 'transactional_properties' = 'insert_only'`;
-const UNTIDIED = "'no_auto_compaction' = 'true'";
+const UNCOMPACTED = "'no_auto_compaction' = 'true'";
 
 export const hiveAppenders = [
   onHive("orc", "ORC", "'transactional' = 'false'"),
-  onHive("acid", "ORC", `${FULL}, ${UNTIDIED}`),
-  onHive("insert_only", "PARQUET", `${INSERT_ONLY}, ${UNTIDIED}`),
+  onHive("acid", "ORC", `${FULL}, ${UNCOMPACTED}`),
+  onHive("insert_only", "PARQUET", `${INSERT_ONLY}, ${UNCOMPACTED}`),
   onHive("acid_compacted", "ORC", FULL, true),
   onHive("insert_only_compacted", "ORC", INSERT_ONLY, true),
 ];
@@ -58,20 +58,20 @@ export const sparkAppenders = [
   onSpark("hudi_logs", "hudi", hudi("mor"), { ...UPDATING, settings: { "hoodie.compact.inline": false } }),
   onSpark("iceberg_rewritten", "iceberg", NO_DISTRIBUTION, {
     sql: `${SPARK_INSERT}; CALL ice.system.rewrite_data_files(table => 'mart.iceberg_rewritten')`,
-    isTidied: true,
+    isCompacted: true,
   }),
   onSpark("delta_compacted", "delta", "'delta.autoOptimize.autoCompact' = 'true'", {
     settings: { "spark.databricks.delta.autoCompact.minNumFiles": 12 },
-    isTidied: true,
+    isCompacted: true,
   }),
-  onSpark("hudi_packed", "hudi", hudi("cow"), { isTidied: true }),
+  onSpark("hudi_packed", "hudi", hudi("cow"), { isCompacted: true }),
   onSpark("hudi_clustered", "hudi", hudi("cow"), {
     settings: { ...HUDI_BULK, "hoodie.clustering.inline": true, "hoodie.clustering.inline.max.commits": 6 },
-    isTidied: true,
+    isCompacted: true,
   }),
   onSpark("hudi_compacted", "hudi", hudi("mor"), {
     ...UPDATING,
     settings: { "hoodie.compact.inline.max.delta.commits": 6 },
-    isTidied: true,
+    isCompacted: true,
   }),
 ];

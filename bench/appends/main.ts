@@ -31,7 +31,7 @@ async function compare(job: Appender, site: Site): Promise<void> {
   );
   if (job.filling) await sql(textOf(job.filling, 0), settings);
   // Files that were there before are not the job's, unless compaction has replaced them.
-  const before = job.filling && !job.isTidied ? await sizes() : [];
+  const before = job.filling && !job.isCompacted ? await sizes() : [];
 
   const config = { hive: site.hive, settings, jobs: [{ files: "job.sql", runsPerPartition: RUNS }] };
   const files = { "writegate.yml": JSON.stringify(config), "job.sql": textOf(job.sql, 1) };
@@ -45,11 +45,11 @@ async function compare(job: Appender, site: Site): Promise<void> {
   const real = { files: after.length - before.length, bytes: total(after) - total(before) };
   const [low, high] = predicted.range ?? [predicted.files, predicted.files];
   const isNear = (figure: "files" | "bytes"): boolean => Math.abs(predicted[figure] / real[figure] - 1) <= 0.2;
-  const holds = job.isTidied ? low <= real.files && real.files <= high : isNear("files") && isNear("bytes");
+  const holds = job.isCompacted ? low <= real.files && real.files <= high : isNear("files") && isNear("bytes");
   if (!holds) process.exitCode = 1;
   console.log(
     `${holds ? "ok  " : "MISS"} ${job.name}: ${real.files} real files, ${predicted.files} predicted (${low} to ${high}),`,
-    `bytes ${(predicted.bytes / real.bytes).toFixed(2)} of real, tidied by ${predicted.tidiedBy ?? "nothing"}`,
+    `bytes ${(predicted.bytes / real.bytes).toFixed(2)} of real, compacted by ${predicted.tidiedBy ?? "nothing"}`,
   );
 }
 

@@ -15,7 +15,7 @@ export type Platform = {
   hive: object;
   /** What every job starts with. */
   settings: Settings;
-  /** The settings as a session here can be given them. */
+  /** Rewrites settings into those that this server lets a session set. */
   adapt(settings: Settings): Settings;
   /** Lets the checking account read a table, or all that a database holds now. */
   share(name: string): Promise<void>;

@@ -1,7 +1,6 @@
 import { type ListOptions, listJobs } from "../jobs/list-jobs.js";
 import { readScript } from "../jobs/sources/read-script.js";
-import type { TableName } from "../model/statement.js";
-import { tablesFilledBy } from "../model/statement.js";
+import { type TableName, tablesFilledBy } from "../model/statement.js";
 
 /** The paths of the repository's jobs that fill each table, directly or by renaming another to it. */
 export function jobsByTable(options: Pick<ListOptions, "cwd" | "config">): Map<TableName, string[]> {

@@ -1,7 +1,6 @@
 // A check, from top to bottom: select the jobs, predict each one's head and base, judge them, try fixes, and report.
 
-import type { Predictor } from "../backends/predictor.js";
-import { outcomeOf } from "../backends/predictor.js";
+import { outcomeOf, type Predictor } from "../backends/predictor.js";
 import { withoutSecrets } from "../config/connection.js";
 import { problemOf } from "../errors.js";
 import { programOf } from "../jobs/program.js";

@@ -1,15 +1,13 @@
 import type { JobPredictor } from "../backends/predictor.js";
 import { edited, editsOf, patchOf } from "../fixes/patch.js";
-import type { Candidate } from "../fixes/subject.js";
-import { subjectFor } from "../fixes/subject.js";
+import { type Candidate, subjectFor } from "../fixes/subject.js";
 import { withFiles } from "../jobs/program.js";
 import type { MeasuredOutput } from "../model/measurement.js";
 import type { SourceFile } from "../model/script.js";
 import type { JobToRun, Variant } from "../model/variant.js";
 import { total } from "../numbers.js";
 import { runsOf } from "../rules/appends.js";
-import type { Breach } from "../rules/breaches.js";
-import { breachesOf, RULES } from "../rules/breaches.js";
+import { type Breach, breachesOf, RULES } from "../rules/breaches.js";
 import { isRegression } from "../rules/findings.js";
 import { evenFiles, sum } from "../rules/partition.js";
 import type { Policy } from "../rules/policy.js";

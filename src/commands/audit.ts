@@ -12,8 +12,7 @@ import { clusterSettings, withoutSecrets } from "../config/connection.js";
 import { limitsFor, waiversFor } from "../config/jobs.js";
 import { CheckError, problemOf } from "../errors.js";
 import { openRepo, sandboxSetupFiles } from "../jobs/repository.js";
-import type { Progress } from "../words.js";
-import { quoted } from "../words.js";
+import { type Progress, quoted } from "../words.js";
 import type { CommandOptions } from "./process.js";
 
 export type AuditOptions = CommandOptions & {

@@ -1,6 +1,5 @@
 import { settingsFor } from "../config/jobs.js";
-import type { Problem } from "../errors.js";
-import { problemOf } from "../errors.js";
+import { type Problem, problemOf } from "../errors.js";
 import { type ListedJob, type ListOptions, listJobs } from "../jobs/list-jobs.js";
 import { openRepo, type Side } from "../jobs/repository.js";
 import { unlistedWrites } from "../jobs/selection/unlisted.js";

@@ -6,8 +6,7 @@ import { defaultConfig } from "../config/parse.js";
 import { duration } from "../config/values.js";
 import { CheckError } from "../errors.js";
 import { openRepo } from "../jobs/repository.js";
-import type { Progress } from "../words.js";
-import { counted } from "../words.js";
+import { counted, type Progress } from "../words.js";
 import type { CommandOptions, Terminal } from "./process.js";
 
 type SweepOptions = CommandOptions & { olderThan: string; dryRun?: boolean };

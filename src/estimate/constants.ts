@@ -56,9 +56,13 @@ export const UNIFORM = {
   largeSourceShare: 0.02, // A source under this share of the largest source's bytes is read whole.
   minUnits: 1000, // A source is sampled by a key only if the key has at least this many values.
   maxUnitShare: 0.02, // A source is sampled by a key only if no value has over this share of the rows.
+  probedRows: 100_000, // The two tests above look at this many of the source's first rows.
   minRows: 2000, // A statement whose sample writes fewer rows than this is run whole.
   maxUnseenShare: 0.05, // The most partitions that a sample may be estimated to miss, as a share of those it wrote.
   enoughRows: 8, // With this many sampled rows, a partition's own files are trusted to show its writers.
   bytesError: 1.3, // The range of a file's size, as a ratio, before sampling error is added.
   shuffleError: 1.25, // The range of the number of writers after a shuffle, as a ratio.
 };
+
+/** A fix keeps files under this share of `maxFileSize`, since a projection can be a little low. Chosen by judgement. */
+export const HEADROOM = 0.8;

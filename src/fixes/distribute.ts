@@ -1,11 +1,10 @@
+import { HEADROOM } from "../estimate/constants.js";
 import type { Writing } from "../model/measurement.js";
 import { maxOf, tally } from "../rules/partition.js";
 import { keyOf } from "../rules/partition-key.js";
 import { NULL_PARTITION } from "../sql/partitions.js";
 import type { QueryText } from "./query-text.js";
 import { type Candidate, type FixSubject, selectedKeys } from "./subject.js";
-/** A file above this share of `maxFileSize` is treated as too large, since a projection can be a little low. */
-export const HEADROOM = 0.8;
 
 const MOST_SALTED = 8;
 

@@ -7,8 +7,7 @@ import { total } from "../numbers.js";
 import { filesNeeded } from "../rules/partition.js";
 import { keyOf } from "../rules/partition-key.js";
 import type { Edit } from "../sql/mapped-text.js";
-import type { QueryText } from "./query-text.js";
-import { readQueryText } from "./query-text.js";
+import { type QueryText, readQueryText } from "./query-text.js";
 
 /** A possible fix: edits of a statement's text, and settings for it alone. `summary` describes it and its cost. */
 export type Candidate = {

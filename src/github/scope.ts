@@ -5,12 +5,12 @@ import { quoted } from "../words.js";
 import { type PullRequest, pullRequest } from "./event.js";
 
 /** What an event asks to check: every job, or only the jobs that changed since `base`. */
-type Scope = { all?: boolean; base?: (root: string) => BaseCommit };
+type CheckScope = { all?: boolean; base?: (root: string) => BaseCommit };
 
 const FETCH = ["fetch", "--quiet", "--no-tags", "--no-recurse-submodules"];
 
 /** Works out what to check from the workflow's event. Changes come from git, since the API truncates file lists. */
-export function scopeOfEvent(): Scope {
+export function scopeOfEvent(): CheckScope {
   const { all, base } = scopeOfTrigger();
   return { all, base: base && ((root) => ({ ...base(root), fetchInto })) };
 }
@@ -20,7 +20,7 @@ function fetchInto(submodule: string, commit: string): void {
   askGit(submodule, [...FETCH, ...(isShallow(submodule) ? ["--depth=1"] : []), "--", "origin", commit]);
 }
 
-function scopeOfTrigger(): Scope {
+function scopeOfTrigger(): CheckScope {
   const { eventName, payload } = context;
   const pull = pullRequest();
   if (pull && eventName === "pull_request_target" && pull.isFork) {

@@ -1,6 +1,6 @@
 /** A process that merges the files which runs leave in a partition. It starts after `runs` runs or `files` files. */
 export type Compaction = {
-  /** Names the process in a report, as in "the table is tidied by ...". */
+  /** Names the process in a report, as in "the table is compacted by ...". */
   by: string;
   runs?: number;
   files?: number;

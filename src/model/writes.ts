@@ -10,7 +10,7 @@ export type PartitionWrite = {
   values: string[];
   spec: string;
   sizes: number[];
-  /** `sizes` again under each extreme assumption of the projection. All projections have equally many of these. */
+  /** The file sizes at each end of the projection's range, in the same order for every partition. */
   extremes?: number[][];
   estimated?: true;
   /** True if these files replace earlier ones, so that repeated runs do not pile files up. */

@@ -2,8 +2,7 @@ import type { Audit, AuditedTable, AuditFinding } from "../audit/result.js";
 import { sum } from "../rules/partition.js";
 import { waivedBecause } from "../rules/policy.js";
 import { counted, number, percent, size } from "../words.js";
-import type { ReportFormat } from "./blocks.js";
-import { type Block, EVERYTHING, type Line, listOf, type View, when } from "./blocks.js";
+import { type Block, EVERYTHING, type Line, listOf, type ReportFormat, type View, when } from "./blocks.js";
 import { markdownOf } from "./markdown.js";
 import { textOf } from "./text.js";
 

@@ -1,6 +1,6 @@
 /**
- * A piece of a line, in both the Markdown and the terminal report. A string is prose, never markup, with names marked
- * as `quoted` does it. `code` is for a value that must be shown exactly.
+ * A piece of a line, in both the Markdown and the terminal report. A string is prose, never markup, except that names
+ * stand in backticks. `code` is for a value that must be shown exactly.
  */
 export type Span = string | { code: string; url?: string } | { strong: string } | { link: string; url: string };
 export type Line = Span[];

@@ -1,7 +1,6 @@
 import type { Outline } from "../jobs/sources/outline.js";
 import { counted, number } from "../words.js";
-import type { ReportFormat } from "./blocks.js";
-import { type Block, type Line, when } from "./blocks.js";
+import { type Block, type Line, type ReportFormat, when } from "./blocks.js";
 import { caseOf } from "./headline.js";
 import { markdownOf } from "./markdown.js";
 import { textOf } from "./text.js";

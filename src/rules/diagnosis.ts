@@ -42,7 +42,7 @@ function betweenCompactions({ output: { compactedBy }, culprits }: Breach): Diag
   if (!compactedBy) return undefined;
   return {
     layer: "file-layout",
-    cause: `Appends pile up faster than ${compactedBy} joins them: a partition holds up to ${counted(maxOf(culprits, filesPerRun), "file")} in between.`,
+    cause: `Appends pile up faster than ${compactedBy} compacts them: a partition holds up to ${counted(maxOf(culprits, filesPerRun), "file")} in between.`,
     advice: "Write fewer files in each run, or have it start sooner.",
   };
 }
@@ -58,7 +58,7 @@ function appends({ rule, culprits, output: { maintenance } }: Breach, limits: Li
     cause:
       `Appends pile up: ${number(runs)} runs each add up to ${counted(each, "file")} to a partition, ` +
       `which makes ${number(runs * each)}. Even the fewest files for each run would be too many.`,
-    advice: `Append less often. Nothing joins these files now. ${maintenance && "lacking" in maintenance ? maintenance.lacking : "A rewrite of each partition would."} If something else does, lower \`runsPerPartition\` to the runs between two rewrites.`,
+    advice: `Append less often. Nothing compacts these files now. ${maintenance && "lacking" in maintenance ? maintenance.lacking : "A rewrite of each partition would."} If something else does, lower \`runsPerPartition\` to the runs between two rewrites.`,
   };
 }
 

@@ -115,8 +115,8 @@ function notesOn({ outputs, pastBudget }: TrialResult, base: TrialOutcome | unde
     if (runsPerPartition === undefined) return `It appends to ${quoted(table)}, and one run was judged.`;
     if (!maintenance || runsPerPartition === 1) return [];
     return "by" in maintenance
-      ? `${quoted(table)} is tidied by ${maintenance.by}.`
-      : `Nothing tidies ${quoted(table)}. ${maintenance.lacking}`;
+      ? `${quoted(table)} is compacted by ${maintenance.by}.`
+      : `Nothing compacts ${quoted(table)}. ${maintenance.lacking}`;
   };
   return [
     ...(pastBudget ? [`${pastBudget.reason} Its figures are a lower bound.`] : []),

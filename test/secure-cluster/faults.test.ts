@@ -35,5 +35,5 @@ test.each([
 test("a cancelled check gives up on a jammed server, and names what it left", async () => {
   const result = await rig.inject({ kind: "SIGINT", phase: "INSERT", later: 1, jams: true });
   expect(result).toMatchObject({ harms: [], outcome: "not-checked" });
-  expect(result.stderr).toMatch(/Could not clear away writegate\.wg_.*ran out of time/);
+  expect(result.stderr).toMatch(/Could not drop writegate\.wg_.*ran out of time/);
 });

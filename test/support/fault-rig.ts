@@ -50,8 +50,9 @@ export class FaultRig {
   }
 
   /**
-   * The fault comes `later` requests after the `nth` of that `phase`, and with `lasts` it stays. With `jams` the server
-   * is silent after it. With no `kind` there is none. `method` is "--whole", which also runs the base, or "--sample".
+   * Runs a check with one fault of `kind`, or with none. The fault strikes `later` requests after the `nth` request of
+   * `phase`. `lasts` repeats it until the run ends, and `jams` makes the server answer nothing after it.
+   * `method` is "--whole", which also runs the base, or "--sample".
    */
   async inject({
     kind,

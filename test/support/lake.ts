@@ -1,4 +1,4 @@
-// Plain access to the Spark sandbox. Its figures are each format's own, by other queries than writegate's.
+// Plain access to the Spark sandbox. It reads each format's true file counts by queries independent of writegate's.
 import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";

@@ -2,6 +2,7 @@
 
 import { z } from "zod";
 import { DeniedError, type SqlSession } from "../../cluster/session.js";
+import { ignoring } from "../../errors.js";
 import type { Statement, TableName } from "../../model/statement.js";
 import { analyse } from "../../sql/parse.js";
 import { quoteTable } from "../../sql/quote.js";
@@ -44,8 +45,6 @@ export const whyUnsafeOnHive: Dialect["whyUnsafe"] = async (session, { text, for
 /** Asks the authorizer whether the account may create this table. The EXPLAIN creates nothing. */
 export async function mayCreate(session: SqlSession, table: TableName): Promise<boolean> {
   const create = `CREATE EXTERNAL TABLE ${quoteTable(table)} (n int)`;
-  const reply = await authorizationOf(session, create).catch((error: unknown) => {
-    if (!(error instanceof DeniedError)) throw error;
-  });
+  const reply = await ignoring(DeniedError, authorizationOf(session, create));
   return reply !== undefined && !reply.AUTHORIZATION_FAILURES?.length;
 }

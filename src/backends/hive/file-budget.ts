@@ -1,4 +1,5 @@
 import { StatementError } from "../../cluster/session.js";
+import { ignoring } from "../../errors.js";
 import { totalBytes } from "../../model/files.js";
 import type { PartitionFiles } from "../../model/measurement.js";
 import { numberOf, type Overrides, type Settings } from "../../model/settings.js";
@@ -77,14 +78,8 @@ export async function countHiveFiles(
     ...permitted(settings, { ...NO_MERGE, "hive.stats.column.autogather": false }),
     ...(hasManyReducers && { "mapreduce.job.reduces": FEWER_REDUCERS }),
   };
-  try {
-    return await withSettings(step.session, settings, overrides, (current) =>
-      count(step, parts, { ...context, settings: current }),
-    );
-  } catch (error) {
-    if (error instanceof StatementError) return undefined;
-    throw error;
-  }
+  const countWith = (current: Settings) => count(step, parts, { ...context, settings: current });
+  return ignoring(StatementError, withSettings(step.session, settings, overrides, countWith));
 }
 
 async function count(
@@ -94,7 +89,7 @@ async function count(
 ): Promise<PartitionFiles[] | undefined> {
   const { session } = step;
   const { cluster, settings, stages, scaleOf = () => 1 } = context;
-  const flat = step.newName("census");
+  const flat = step.newName("counted");
   const write = await flatWrite(step, parts, flat, context);
   const flatStages = writerStages(await explain(session, write), { twin: flat });
   // With a merge, buckets or a shuffle by partition, the real writers differ, so each partition counts as one file.

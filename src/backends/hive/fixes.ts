@@ -1,4 +1,5 @@
-import { distribute, HEADROOM, shuffleCost, stableHash } from "../../fixes/distribute.js";
+import { HEADROOM } from "../../estimate/constants.js";
+import { distribute, shuffleCost, stableHash } from "../../fixes/distribute.js";
 import { type Candidate, dynamicColumns, type FixSubject, neededBy } from "../../fixes/subject.js";
 import { numberOf, type Overrides } from "../../model/settings.js";
 import { tally } from "../../rules/partition.js";

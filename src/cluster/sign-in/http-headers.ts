@@ -1,6 +1,5 @@
 import type { HiveServer } from "../endpoint.js";
-import type { Endpoint } from "../url.js";
-import { pairsOf } from "../url.js";
+import { type Endpoint, pairsOf } from "../url.js";
 import { startKerberos } from "./kerberos.js";
 
 type HeaderMap = HiveServer["headers"];

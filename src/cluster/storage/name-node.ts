@@ -21,7 +21,7 @@ export type WebHdfsSettings = {
   callTimeoutSeconds: number;
 };
 
-export type Call = { operation: string; path: string; parameters: Record<string, string> };
+export type WebHdfsCall = { operation: string; path: string; parameters: Record<string, string> };
 
 /** One WebHDFS address. It signs in as the server asks: not at all, by SPNEGO, or with a password. */
 export class NameNode {
@@ -55,7 +55,7 @@ export class NameNode {
   }
 
   /** Returns the response, or the network's error. Throws if signing in fails, or if no answer comes in time. */
-  get(call: Call): Promise<Response | Error> {
+  get(call: WebHdfsCall): Promise<Response | Error> {
     const { callTimeoutSeconds } = this.settings;
     const silence = `did not answer within ${callTimeoutSeconds} s. Check hive.webhdfs, or raise hive.callTimeout.`;
     const late = (): Error => new CheckError("timeout", `WebHDFS at ${this.url.origin} ${silence}`);
@@ -66,7 +66,7 @@ export class NameNode {
     this.agent.destroy();
   }
 
-  private async signedIn(call: Call): Promise<Response | Error> {
+  private async signedIn(call: WebHdfsCall): Promise<Response | Error> {
     const response = await this.send(call, this.cookie ? { cookie: this.cookie } : await this.authorization());
     if (response instanceof Error || response.statusCode !== 401 || this.settings.token) return response;
     const asked = response.headers["www-authenticate"] ?? "";
@@ -90,11 +90,11 @@ export class NameNode {
   }
 
   /** Uses the webhdfs package's private calls: its `readdir` loses error statuses and crashes on empty replies. */
-  private async send(call: Call, headers: Record<string, string>): Promise<Response | Error> {
+  private async send(call: WebHdfsCall, headers: Record<string, string>): Promise<Response | Error> {
     const { operation, path, parameters } = call;
     const { user, token, trusted } = this.settings;
     // A secure NameNode refuses a request that has `user.name` as well as a token or other credentials.
-    const asUser: Call["parameters"] = user && !this.scheme ? { "user.name": user } : {};
+    const asUser: WebHdfsCall["parameters"] = user && !this.scheme ? { "user.name": user } : {};
     const identity = token ? { delegation: token } : asUser;
     // The webhdfs package hardly escapes paths. `=` is left unescaped, since some gateways do not decode it.
     const escaped = path.split("/").map(encodeURIComponent).join("/").replaceAll("%3D", "=");

@@ -3,7 +3,7 @@ import type { Response } from "webhdfs";
 import { z } from "zod";
 import { CheckError, problemOf } from "../../errors.js";
 import { SignInError, SignInLatch, tlsFault, Unreachable } from "../failures.js";
-import { type Call, NameNode, type WebHdfsSettings } from "./name-node.js";
+import { NameNode, type WebHdfsCall, type WebHdfsSettings } from "./name-node.js";
 
 /** `exception` is the simple name of the Java exception that the NameNode answered with. */
 type Reply = { body: unknown } | { exception: string; message: string };
@@ -60,7 +60,7 @@ export class NameNodes {
     for (const node of this.nodes) node.close();
   }
 
-  private async askEach(call: Call): Promise<Reply> {
+  private async askEach(call: WebHdfsCall): Promise<Reply> {
     const first = this.active;
     const failures: CheckError[] = [];
     for (const step of this.nodes.keys()) {

@@ -21,7 +21,7 @@ const { TCLIService, TCLIService_types } = hive.thrift;
  * A Thrift connection whose calls always end. On its own, hive-driver waits for ever on a silent server, and leaves a
  * call pending when the socket dies, so that Node exits with code 0.
  */
-export class Connection {
+export class ThriftConnection {
   private readonly client = new hive.HiveClient(TCLIService, TCLIService_types);
   private readonly pending = new Set<(failure: CheckError) => void>();
   private readonly headers: Record<string, string>;

@@ -6,7 +6,7 @@ import { HungUp, SignInError, serverName, Unreachable } from "../failures.js";
 import type { SqlSession } from "../session.js";
 import type { Endpoint } from "../url.js";
 import { unlessAborted } from "../waiting.js";
-import { Connection } from "./connection.js";
+import { ThriftConnection } from "./connection.js";
 import { probeProtocol } from "./protocol.js";
 import { refusalOf } from "./refusals.js";
 import { succeeded } from "./replies.js";
@@ -42,7 +42,7 @@ async function onAnyServer(server: HiveServer, signal?: AbortSignal): Promise<Sq
 }
 
 async function onServer(endpoint: Endpoint, server: HiveServer, signal?: AbortSignal): Promise<SqlSession> {
-  const connection = new Connection(endpoint, server);
+  const connection = new ThriftConnection(endpoint, server);
   const settings = Object.entries(server.settings).map(([key, value]) => [`set:hiveconf:${key}`, value]);
   const proxyUser = Object.entries(server.options).filter(([name]) => name === "hive.server2.proxy.user");
   const request = {

@@ -5,7 +5,7 @@ import type { OperationHandle, SessionHandle } from "hive-driver/dist/hive/Types
 import { CheckError } from "../../errors.js";
 import type { HiveServer } from "../endpoint.js";
 import type { Cell, QueryResult, SqlSession } from "../session.js";
-import { Connection } from "./connection.js";
+import { ThriftConnection } from "./connection.js";
 import { refusalOf } from "./refusals.js";
 import { decodeRows, succeeded, tasksByVertex } from "./replies.js";
 
@@ -23,7 +23,7 @@ export class ThriftSession implements SqlSession {
   private isCancelling = false;
 
   constructor(
-    private readonly connection: Connection,
+    private readonly connection: ThriftConnection,
     private readonly sessionHandle: SessionHandle,
     private readonly server: HiveServer,
     private readonly signal?: AbortSignal,
@@ -68,7 +68,7 @@ export class ThriftSession implements SqlSession {
 
   /** If the connection is dead, closes the session over a new one, since some servers keep its statement running. */
   async close(): Promise<void> {
-    const closeOver = async (connection: Connection): Promise<boolean> => {
+    const closeOver = async (connection: ThriftConnection): Promise<boolean> => {
       const closing = connection.call((driver) => driver.closeSession({ sessionHandle: this.sessionHandle }));
       const [{ status }] = await Promise.allSettled([closing]);
       connection.close();
@@ -78,7 +78,7 @@ export class ThriftSession implements SqlSession {
     // No second try while a cancellation is pending: that waits for Tez's application master, which closing the session
     // stops, and the server can then hang.
     if (!(await closeOver(this.connection)) && !this.isCancelling)
-      await closeOver(new Connection(this.connection.endpoint, briefly));
+      await closeOver(new ThriftConnection(this.connection.endpoint, briefly));
     this.signal?.removeEventListener("abort", this.giveUpSoon);
     clearTimeout(this.cutOff);
   }

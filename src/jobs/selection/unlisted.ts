@@ -1,12 +1,17 @@
 import { GlobIndex, withFilesBelow } from "../../config/globs.js";
 import { matches } from "../../config/jobs.js";
 import { DEFAULT_JOBS } from "../../config/schema.js";
+import type { SourceFile } from "../../model/script.js";
 import { quoted } from "../../words.js";
 import { attempt } from "../attempt.js";
 import type { Side } from "../repository.js";
 import { holdsHiveWrite } from "../sources/holds-write.js";
 
 export const isProse = (path: string): boolean => /\.(?:md|markdown|rst|adoc)$/i.test(path);
+
+/** A saved JSON report quotes a job's SQL in its patches. */
+const isOwnReport = ({ bytes }: SourceFile): boolean =>
+  /^\{\s*"schemaVersion"/.test(new TextDecoder().decode(bytes.subarray(0, 40)));
 
 /** The files among `paths` that hold a Hive write, and that no glob in the config matches. */
 export function unlistedWrites(side: Side, paths: string[]): string[] {
@@ -21,7 +26,7 @@ export const unlistedWarning = (path: string): string =>
 
 export function writesToHive({ files }: Side, path: string): boolean {
   const file = isProse(path) ? undefined : attempt(() => files.read(path));
-  return file !== undefined && !file.bytes.includes(0) && holdsHiveWrite(file);
+  return file !== undefined && !file.bytes.includes(0) && !isOwnReport(file) && holdsHiveWrite(file);
 }
 
 /** Warnings for globs that match no file, since a mistyped glob silently leaves jobs or schema files out. */

@@ -9,8 +9,8 @@ import { runOn } from "./run-on.js";
 import { readSerde, readUse } from "./storage.js";
 
 /** The CTE names that are in scope. Inside a CTE's own body its name is `hidden`, and so means a real table. */
-type Scope = { names: Set<string>; hidden?: string; outer?: Scope };
-type Level = { depth: number; scope?: Scope; inFrom?: boolean; fromIsArgument?: boolean };
+type CteScope = { names: Set<string>; hidden?: string; outer?: CteScope };
+type Level = { depth: number; scope?: CteScope; inFrom?: boolean; fromIsArgument?: boolean };
 
 const TAKES_FROM = new Set(["EXTRACT", "TRIM", "SUBSTRING", "SUBSTR", "OVERLAY"]);
 const SET_OPERATORS = new Set(["UNION", "INTERSECT", "EXCEPT", "MINUS"]);
@@ -47,7 +47,7 @@ export function scanBrackets(cursor: Cursor): void {
 /** Finds every table and function call in a query. Expressions are not parsed, since the engine validates them. */
 class Scanner {
   private readonly targets: InsertTarget[] = [];
-  private readonly sources: { reference: TableReference; bare?: string; scope?: Scope }[] = [];
+  private readonly sources: { reference: TableReference; bare?: string; scope?: CteScope }[] = [];
   /** The statement's first keyword after any CTEs. Only a statement that starts with FROM may have several INSERTs. */
   private lead?: string;
   private hasSetOperator = false;
@@ -173,7 +173,7 @@ class Scanner {
 
   private readCtes(level: Level): void {
     const { cursor } = this;
-    const scope: Scope = { names: new Set(), outer: level.scope };
+    const scope: CteScope = { names: new Set(), outer: level.scope };
     // A later WITH at the same level adds to the chain of scopes, so it counts as nesting.
     checkNesting(chainLength(scope), "A statement");
     cursor.next();
@@ -210,10 +210,10 @@ class Scanner {
   }
 }
 
-function isCte(name: string, scope: Scope | undefined): boolean {
+function isCte(name: string, scope: CteScope | undefined): boolean {
   return scope !== undefined && ((scope.names.has(name) && scope.hidden !== name) || isCte(name, scope.outer));
 }
 
-function chainLength(scope: Scope | undefined): number {
+function chainLength(scope: CteScope | undefined): number {
   return scope ? 1 + chainLength(scope.outer) : 0;
 }

@@ -87,7 +87,7 @@ test("the figures equal an independent count, and nothing has changed afterwards
     path.includes("/bucket_"),
   );
   const live = stored.filter(({ path }) => !path.startsWith("delta_0000001_"));
-  expect([stored.length, byName.writeLog.files, byName.writeLog.bytes]).toEqual([
+  expect([stored.length, byName.ledger.files, byName.ledger.bytes]).toEqual([
     4,
     3,
     total(live.map(({ bytes }) => bytes)),

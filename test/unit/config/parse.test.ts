@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "@jest/globals";
 import { parse } from "yaml";
-import { jsonSchema } from "../../../src/config/json-schema.js";
+import { jsonSchema } from "../../../scripts/json-schema.js";
 import { defaultConfig, parseConfig } from "../../../src/config/parse.js";
 
 const read = (text) => parseConfig({ path: "writegate.yml", bytes: Buffer.from(text) });

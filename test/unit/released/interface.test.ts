@@ -2,8 +2,8 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "@jest/globals";
 import { parse } from "yaml";
+import { jsonSchema } from "../../../scripts/json-schema.js";
 import { readBaseline } from "../../../src/audit/last-report.js";
-import { jsonSchema } from "../../../src/config/json-schema.js";
 import { parseConfig } from "../../../src/config/parse.js";
 import { lostFields } from "../../fixtures/released/fields.js";
 import { BASE, CALLS, CHANGE, RECORDED, readRecorded, recordedJson } from "../../fixtures/released/scenario.js";

@@ -7,7 +7,7 @@ const inMiB = ([{ sizes }]) => sizes.map((size) => size / MiB);
 const counts = ({ partitions, extremes }) => [partitions, ...extremes].map(([{ sizes }]) => sizes.length);
 
 test.each([
-  ["nothing tidies it", appending({ lacking: "OPTIMIZE would." }), 20],
+  ["nothing compacts it", appending({ lacking: "OPTIMIZE would." }), 20],
   ["it runs once", appending({ by: "x", runs: 4 }), 1],
   ["it overwrites", appending({ by: "x", runs: 4 }, { appends: false }), 20],
 ])("an output stays as it was measured if %s", (_, written, runs) => {

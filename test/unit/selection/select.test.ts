@@ -111,6 +111,7 @@ describe("which jobs run", () => {
 
 test("a Hive write that no entry takes or excludes gets a warning", () => {
   const changes = { "etl/x.py": `run("${insert("x")}")`, "adhoc/y.sql": insert("y"), "docs/z.md": insert("z") };
+  changes["report.json"] = JSON.stringify({ schemaVersion: 1, patch: `+ ${insert("x")}` }, undefined, 2);
   expect(after(changes, config("    exclude: adhoc/**")).warnings).toEqual([expect.stringContaining("`etl/x.py`")]);
 });
 

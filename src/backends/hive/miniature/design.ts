@@ -3,7 +3,7 @@ import { SAMPLE_SIZE } from "../../../estimate/constants.js";
 import { allColumns } from "../../../model/table.js";
 import type { SampleSettings } from "../../../model/variant.js";
 import { type Expression, reference, type Source, sourcesOf } from "../plan/expression.js";
-import { type Flow, type Join, sourcesIn, wholeGroupings } from "../plan/flow.js";
+import { type Join, type RowFlow, sourcesIn, wholeGroupings } from "../plan/flow.js";
 import type { OutputFlow } from "../plan/lineage.js";
 
 /** A stratified sample of a source: each value of `keys` is a stratum, and rows are chosen by a hash of `unit`. */
@@ -62,7 +62,7 @@ export function designsFor(
   );
 }
 
-const joinsIn = ({ joins }: Flow): Join[] => joins.flatMap((join) => [join, ...joinsIn(join.partner)]);
+const joinsIn = ({ joins }: RowFlow): Join[] => joins.flatMap((join) => [join, ...joinsIn(join.partner)]);
 
 const isOver = (expression: Expression | undefined, sources: Source[]): expression is Expression =>
   !!expression && sourcesOf(expression).every((source) => sources.includes(source));
@@ -81,7 +81,7 @@ const holds = (keys: (Expression | undefined)[], { id }: Expression): boolean =>
 function semiJoinDesign(
   source: Source,
   joins: Join[],
-  driven: Flow[],
+  driven: RowFlow[],
   designOf: (source: Source) => SampleDesign | undefined,
 ): SemiJoinDesign | undefined {
   const groupings = [...joins.map(({ partner }) => partner), ...driven].flatMap(wholeGroupings);
@@ -147,7 +147,7 @@ function stratifiedDesign(
 }
 
 /** The joins that the sampling query can repeat: both sides' keys are traced, and use only tables joined before. */
-function joinsUsableAsLookups(source: Source, flows: Flow[]): Join[] {
+function joinsUsableAsLookups(source: Source, flows: RowFlow[]): Join[] {
   const usable: Join[] = [];
   for (const join of flows.flatMap(({ joins }) => joins)) {
     const reached = [source, ...usable.map(({ partner }) => partner.source)];

@@ -1,6 +1,6 @@
 import { gunzipSync, gzipSync } from "node:zlib";
 import { z } from "zod";
-import { CheckError } from "../../../errors.js";
+import { CheckError, ignoring } from "../../../errors.js";
 import type { TableName } from "../../../model/statement.js";
 import { quoteTable } from "../../../sql/quote.js";
 import { describeTable, listTables } from "../../live/catalogue.js";
@@ -90,11 +90,9 @@ export class MiniatureStore {
     return found.sort((a, b) => a.builtAt - b.builtAt);
   }
 
-  /** Whether a miniature expires late enough that no other run will drop it while this job reads it. */
+  /** Whether a miniature lasts for this job's time limit or, if that is shorter, for half of `keepFor`. */
   private outlastsJob(name: TableName, keepForSeconds: number): boolean {
-    return (
-      expiryOf(name) >= Date.now() + Math.min(this.cluster.settings.jobTimeoutSeconds * 1000, keepForSeconds * 500)
-    );
+    return expiryOf(name) >= Date.now() + 1000 * Math.min(this.cluster.settings.jobTimeoutSeconds, keepForSeconds / 2);
   }
 
   /** Drops the expired miniatures. Returns the names of all that were listed, the expired ones included. */
@@ -105,9 +103,7 @@ export class MiniatureStore {
     );
     for (const name of names.filter((miniature) => expiryOf(miniature) <= Date.now())) {
       // A failed drop is ignored: the table may belong to another account, or another run may have just dropped it.
-      await dropScratchTable(this.cluster, session, name).catch((error: unknown) => {
-        if (!(error instanceof CheckError)) throw error;
-      });
+      await ignoring(CheckError, dropScratchTable(this.cluster, session, name));
     }
     return names;
   }

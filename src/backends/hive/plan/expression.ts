@@ -24,7 +24,7 @@ type Reference = { source: Source; column: string };
 
 /** SQL over the columns of sources. Equal expressions have the same `id`. */
 export type Expression = { id: string; parts: (string | Reference)[]; literal?: string };
-export type Scope = ReadonlyMap<string, Expression | undefined>;
+export type ColumnScope = ReadonlyMap<string, Expression | undefined>;
 
 /** Splits an expression of a query plan into tokens. Hive prints string literals there without escapes. */
 const TOKEN = /'[^']*'|(?:KEY|VALUE)\.[\w:.]+?(?=[^\w:]|$)|\.\w+|\d[\w.]*|\w+\(?|\s+|[\s\S]/g;
@@ -53,7 +53,7 @@ export function render({ parts }: Expression, aliasOf?: (source: Source) => stri
 }
 
 /** Rewrites a plan's expression over source columns. Undefined if a query on the sources could not compute it. */
-export function expressionOf(text: string, scope: Scope): Expression | undefined {
+export function expressionOf(text: string, scope: ColumnScope): Expression | undefined {
   if (/^'[^']*'$/.test(text)) return constant(text.slice(1, -1));
   const tokens = text.match(TOKEN) ?? [];
   const [first, ...others] = tokens.filter((token) => scope.has(token)).map((token) => scope.get(token));

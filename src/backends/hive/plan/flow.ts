@@ -1,4 +1,4 @@
-import { type Expression, expressionOf, type Scope, type Source } from "./expression.js";
+import { type ColumnScope, type Expression, expressionOf, type Source } from "./expression.js";
 import type { Operator } from "./plan.js";
 
 /** A step of a query whose result for one row depends on the other rows with the same keys. */
@@ -9,16 +9,16 @@ export type Grouping = {
   /** Whether a group must keep all its rows, as when a later filter tests the result or the result is a list. */
   needsAllRows: boolean;
   /** For a full join: the flows on its other sides. */
-  peers?: Flow[];
+  peers?: RowFlow[];
 };
 
-export type Join = { partner: Flow; isInner: boolean; on: { own?: Expression; partner?: Expression }[] };
+export type Join = { partner: RowFlow; isInner: boolean; on: { own?: Expression; partner?: Expression }[] };
 
 /** One route by which a source's rows reach an operator. The other sides of each join on it are its `partner`s. */
-export type Flow = {
+export type RowFlow = {
   source: Source;
   /** The operator's output columns, in order, as expressions over the sources. */
-  columns: Scope;
+  columns: ColumnScope;
   groupings: Grouping[];
   joins: Join[];
   limit?: number;
@@ -26,17 +26,17 @@ export type Flow = {
   shuffledBy?: (Expression | undefined)[];
 };
 
-export function sourcesIn(flow: Flow): Source[] {
+export function sourcesIn(flow: RowFlow): Source[] {
   return [flow.source, ...flow.joins.flatMap(({ partner }) => sourcesIn(partner))];
 }
 
 /** The groupings whose groups a sample must keep whole. A window counts only if a later filter tests its result. */
-export function wholeGroupings({ groupings }: Flow): Grouping[] {
+export function wholeGroupings({ groupings }: RowFlow): Grouping[] {
   return groupings.filter(({ kind, needsAllRows }) => kind !== "window" || needsAllRows);
 }
 
 /** The flows out of a join. Of the sides whose rows it preserves, the one of most `weight` carries the flow on. */
-export function joinFlows({ details }: Operator, sides: Flow[][], weight: (source: Source) => number): Flow[] {
+export function joinFlows({ details }: Operator, sides: RowFlow[][], weight: (source: Source) => number): RowFlow[] {
   const conditions = [...JSON.stringify(details["condition map:"]).matchAll(/([A-Z][\w ]*?) ?Join ?(\d+) to (\d+)/g)];
   const isFull = conditions.some(([, kind]) => /^(?:Full )?Outer/.test(kind ?? ""));
   const optional = conditions.flatMap(([, kind = "", left, right]) =>
@@ -80,13 +80,13 @@ export function joinFlows({ details }: Operator, sides: Flow[][], weight: (sourc
           ...joins,
           ...peers.filter((peer) => peer.source === flow.source).flatMap((peer) => peer.joins),
         ],
-      } as Flow;
+      } as RowFlow;
     }),
   );
 }
 
 /** Both sides of a self-join read one sample, which must keep whole the join's keys and the other side's groups. */
-function selfJoin(flow: Flow, other: Flow): Grouping[] {
+function selfJoin(flow: RowFlow, other: RowFlow): Grouping[] {
   const keys = (flow.shuffledBy ?? []).filter((key, index) => key && key.id === other.shuffledBy?.[index]?.id);
   return [...wholeGroupings(other), { kind: "join", keys, needsAllRows: true }];
 }

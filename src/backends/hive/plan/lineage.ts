@@ -3,15 +3,15 @@ import type { Overrides } from "../../../model/settings.js";
 import type { TableName } from "../../../model/statement.js";
 import { valuesInPath } from "../../../sql/partitions.js";
 import {
+  type ColumnScope,
   conjuncts,
   constant,
   type Expression,
   expressionOf,
   listItems,
-  type Scope,
   type Source,
 } from "./expression.js";
-import { type Flow, type Grouping, joinFlows } from "./flow.js";
+import { type Grouping, joinFlows, type RowFlow } from "./flow.js";
 import { type Operator, SCAN, SHUFFLE, tableOf } from "./plan.js";
 import { scopeOf } from "./source.js";
 
@@ -32,7 +32,7 @@ export const PLAIN_PLAN: Overrides = {
 };
 
 /** A flow that ends in a table, with that table's column names and the expression behind each partition column. */
-export type OutputFlow = Flow & { partitionKeys: (Expression | undefined)[] };
+export type OutputFlow = RowFlow & { partitionKeys: (Expression | undefined)[] };
 
 export type Origins = {
   sources: ReadonlyMap<TableName, Source>;
@@ -45,8 +45,8 @@ const MOST_FLOWS = 500;
 const LIST_AGGREGATE = /^(?:collect_|ngrams|context_ngrams|histogram_numeric|ds_)/i;
 
 export function flowsInto(sink: Operator, origins: Origins): OutputFlow[] {
-  const known = new Map<Operator, Flow[]>();
-  const flowsOf = (operator: Operator): Flow[] => {
+  const known = new Map<Operator, RowFlow[]>();
+  const flowsOf = (operator: Operator): RowFlow[] => {
     const flows = known.get(operator) ?? trace(operator, flowsOf, origins);
     if (flows.length > MOST_FLOWS)
       throw new CheckError("unprojectable", `Its rows come by over ${MOST_FLOWS} routes. Run it with --whole.`);
@@ -69,7 +69,7 @@ export function flowsInto(sink: Operator, origins: Origins): OutputFlow[] {
   });
 }
 
-function trace(operator: Operator, flowsOf: (operator: Operator) => Flow[], origins: Origins): Flow[] {
+function trace(operator: Operator, flowsOf: (operator: Operator) => RowFlow[], origins: Origins): RowFlow[] {
   const { type, parents } = operator;
   const table = type === SCAN && tableOf(operator);
   if (table) {
@@ -89,7 +89,7 @@ function trace(operator: Operator, flowsOf: (operator: Operator) => Flow[], orig
   return inputs.flatMap(flowsOf).map((flow) => through(operator, flow));
 }
 
-function through({ type, details }: Operator, flow: Flow): Flow {
+function through({ type, details }: Operator, flow: RowFlow): RowFlow {
   const evaluate = (list?: string): (Expression | undefined)[] =>
     listItems(list).map((text) => expressionOf(text, flow.columns));
   const outputs: string[] = details["outputColumnNames:"] ?? [];
@@ -133,6 +133,6 @@ function through({ type, details }: Operator, flow: Flow): Flow {
   }
 }
 
-function named(names: string[], values: (Expression | undefined)[]): Scope {
+function named(names: string[], values: (Expression | undefined)[]): ColumnScope {
   return new Map(names.map((name, index) => [name, values[index]]));
 }

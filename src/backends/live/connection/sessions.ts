@@ -7,7 +7,7 @@ import type { Scratch } from "../scratch/scratch.js";
 import { set } from "../settings.js";
 import type { Deadline } from "./deadline.js";
 import type { Server } from "./server.js";
-/** Opens the sessions through which all SQL is sent, each behind the guard. */
+/** Opens the sessions in which jobs run and scratch tables are made, each behind the guard. */
 export class GuardedSessions {
   private readonly catalogues = new Set<string>();
 

@@ -1,7 +1,5 @@
-import type { ReasonCode } from "../../../errors.js";
-import { CheckError } from "../../../errors.js";
-import type { DataFile } from "../../../model/files.js";
-import { filesIn, totalBytes } from "../../../model/files.js";
+import { CheckError, type ReasonCode } from "../../../errors.js";
+import { type DataFile, filesIn, totalBytes } from "../../../model/files.js";
 import { partitionKeys } from "../../../model/table.js";
 import { naturally } from "../../../numbers.js";
 import { inPartitions, NULL_PARTITION } from "../../../sql/partitions.js";

@@ -41,7 +41,7 @@ export async function cleanUp(cluster: Cluster, tables: TableName[], warn: Progr
     const attempt = (): Promise<void> => unlessAborted(cluster.sessions.inScratch(dropAll, false), signal);
     if (left.size > 0) await pRetry(attempt, { retries: 1, shouldRetry, signal });
   } catch (error) {
-    warn(`Could not clear away ${[...left].join(", ")}. ${problemOf(error).reason} Run \`writegate sweep\` later.`);
+    warn(`Could not drop ${[...left].join(", ")}. ${problemOf(error).reason} Run \`writegate sweep\` later.`);
   }
   const confirmAll = [...emptied].map(async ([table, location]) => {
     const doubt = location && (await whyNotEmpty(cluster, location));

@@ -99,7 +99,7 @@ export async function sweep(cluster: Cluster, leftovers: Leftovers, warn: Progre
       await cleanUp(cluster, [name], warn);
     }
     if (!(await cluster.server.fileSystem.list(location))) continue;
-    warn(`Hive would not delete ${location}. Delete it by hand.`);
+    warn(`The server would not delete ${location}. Delete it by hand.`);
     left.push(name);
   }
   return left;

@@ -1,5 +1,4 @@
-import type { DataFile } from "../../../model/files.js";
-import { pathsOf } from "../../../model/files.js";
+import { type DataFile, pathsOf } from "../../../model/files.js";
 import type { InsertTarget, Of, Statement } from "../../../model/statement.js";
 import { partitionKeys, type TableInfo } from "../../../model/table.js";
 import type { NewFiles, TargetWrite } from "../../../model/writes.js";

@@ -1,4 +1,4 @@
-import { CheckError } from "../../../errors.js";
+import { attempt } from "../../../jobs/attempt.js";
 import type { Statement } from "../../../model/statement.js";
 import type { TableInfo } from "../../../model/table.js";
 import { analyse, parseStatement } from "../../../sql/parse.js";
@@ -18,10 +18,5 @@ export function inlineQuery(createView: string): string | undefined {
 export function definitionOf({ name, viewQuery, dataSource }: TableInfo): Statement | undefined {
   if (viewQuery === undefined) return undefined;
   const database = dataSource?.viewDatabase ?? name.replace(/\..*/, "");
-  try {
-    return parseStatement(`CREATE VIEW ${quoteTable(name)} AS ${viewQuery}`, database);
-  } catch (error) {
-    if (error instanceof CheckError) return undefined;
-    throw error;
-  }
+  return attempt(() => parseStatement(`CREATE VIEW ${quoteTable(name)} AS ${viewQuery}`, database));
 }

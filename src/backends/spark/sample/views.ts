@@ -12,7 +12,6 @@ import type { SparkNode } from "../plan/plan.js";
 import type { SamplingUnits } from "./design.js";
 
 const STEPS = 10_000;
-const PROBED_ROWS = 100_000;
 
 const hashOf = (columns: string[]): string =>
   `xxhash64(${columns.map((column) => `cast(${quoteIdentifier(column)} AS string)`).join(", ")})`;
@@ -50,7 +49,7 @@ export function readsOnlySamples(node: SparkNode, units: SamplingUnits, isFilter
 export async function unitsAreEven(session: EngineSession, units: SamplingUnits): Promise<boolean> {
   for (const [table, unit] of units) {
     if (unit.length === 0) continue;
-    const first = `SELECT ${hashOf(unit)} AS unit FROM ${quoteTable(table)} LIMIT ${PROBED_ROWS}`;
+    const first = `SELECT ${hashOf(unit)} AS unit FROM ${quoteTable(table)} LIMIT ${UNIFORM.probedRows}`;
     const { rows } = await session.run(
       `SELECT count(*), max(n) / sum(n) FROM (SELECT count(*) AS n FROM (${first}) GROUP BY unit)`,
     );

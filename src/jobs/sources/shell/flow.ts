@@ -20,7 +20,7 @@ type Block = {
   armsAtStart: Set<Arm>;
   /** A copy of the variables for each point at which the block may have been left early. */
   exits: Values[];
-  /** One arm for each possible early exit so far. They mark the rest of the block as code that may not run. */
+  /** One condition for each earlier `exit` or `return` that may be taken. Later commands run only if none was. */
   rest: Arm[];
   status?: Status;
 };

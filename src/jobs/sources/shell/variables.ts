@@ -24,7 +24,7 @@ export class ShellVariables {
   readonly replacedByVars = new Map<string, string>();
   /** True while the top level of a sourced file is read. There, `vars` wins over assignments, as over a `varsFile`. */
   isSourcing = false;
-  /** Whether the current command has used a value that unread code may have changed. */
+  /** Whether the current command has used a value that unread code may have changed. Its test is then unknown. */
   usedOverridable = false;
   private readonly overridable = new WeakSet<MappedText[]>();
   private readonly derivedFrom = new Map<string, Set<string>>();

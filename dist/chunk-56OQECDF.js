@@ -1,2 +1,0 @@
-import { createRequire as createBundleRequire } from "node:module";const require = createBundleRequire(import.meta.url);process.noDeprecation ||= true;
-import{a as o}from"./chunk-WG5JM7NA.js";var t=class extends Error{static{o(this,"CheckError")}code;line;constructor(r,n,s){super(n),this.code=r,this.line=s}get problem(){return{code:this.code,reason:this.message,line:this.line}}};function i(e){if(e instanceof t)return e.problem;throw e}o(i,"problemOf");function l(e,r){return r.catch(n=>n instanceof e?void 0:Promise.reject(n))}o(l,"ignoring");export{t as a,i as b,l as c};

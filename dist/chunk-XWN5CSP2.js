@@ -1,0 +1,2 @@
+import { createRequire as createBundleRequire } from "node:module";const require = createBundleRequire(import.meta.url);process.noDeprecation ||= true;
+import{a as n}from"./chunk-WG5JM7NA.js";var r=class extends Error{constructor(o,s,i){super(s);this.code=o;this.line=i}code;line;static{n(this,"CheckError")}get problem(){return{code:this.code,reason:this.message,line:this.line}}};function l(e){if(e instanceof r)return e.problem;throw e}n(l,"problemOf");function u(e,t){return t.catch(o=>o instanceof e?void 0:Promise.reject(o))}n(u,"ignoring");export{r as a,l as b,u as c};
