@@ -1,9 +1,9 @@
 import { once } from "node:events";
 import { connect, createServer } from "node:net";
 import { afterEach, expect, test } from "@jest/globals";
-import { checkJobs, harmlessly } from "../support/checking.js";
-import { Repository } from "../support/repository.js";
-import { sandbox } from "../support/warehouse.js";
+import { checkJobs, harmlessly } from "../../support/checking.js";
+import { Repository } from "../../support/repository.js";
+import { sandbox } from "../../support/warehouse.js";
 
 const PASSWORD = "s3cret-Passw0rd";
 const closers = [];

@@ -3,9 +3,9 @@ import { readdirSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "@jest/globals";
-import manifest from "../../package.json" with { type: "json" };
-import { config } from "../support/checking.js";
-import { Repository, startNode, temporaryFolder } from "../support/repository.js";
+import manifest from "../../../package.json" with { type: "json" };
+import { config } from "../../support/checking.js";
+import { Repository, startNode, temporaryFolder } from "../../support/repository.js";
 
 const npm = (args, cwd) => execFileSync("npm", args, { cwd, encoding: "utf8", stdio: "pipe" }).trim();
 const JOB = `SET mapred.reduce.tasks=4;

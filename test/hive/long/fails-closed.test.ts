@@ -1,7 +1,7 @@
 // Jobs whose files a trial could lose sight of: none of them may pass unseen.
 import { afterAll, beforeAll, expect, test } from "@jest/globals";
-import { checkJobs, SETTINGS } from "../support/checking.js";
-import { entriesUnder, sql } from "../support/warehouse.js";
+import { checkJobs, SETTINGS } from "../../support/checking.js";
+import { entriesUnder, sql } from "../../support/warehouse.js";
 
 const ROW = "SELECT 1";
 const DROP_A = "DROP PARTITION (c = 'a')";
