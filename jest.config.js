@@ -5,14 +5,14 @@ const typescript = {
 };
 const onSandbox = {
   ...typescript,
+  runner: "<rootDir>/test/support/serial-runner.js",
   globalSetup: "<rootDir>/test/support/start-sandbox.js",
   globalTeardown: "<rootDir>/test/support/stop-sandbox.js",
 };
 const testsIn = (...folders) => folders.map((folder) => `<rootDir>/test/${folder}/*.test.ts`);
 
 export default {
-  // One sandbox serves every test, and some tests compare all of production before and after.
-  maxWorkers: 1,
+  maxWorkers: 2,
   testTimeout: 300_000,
   projects: [
     { ...typescript, displayName: "unit", testMatch: testsIn("unit/**") },

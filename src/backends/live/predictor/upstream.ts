@@ -3,7 +3,7 @@ import { type TableName, tablesFilledBy } from "../../../model/statement.js";
 
 /**
  * The jobs among `others` that have to run before `program`, in order: those that fill a table which it reads, and
- * which is new or has new columns. `isNew` answers that for a table which no job creates or alters.
+ * which is new or has new columns. `isNew` asks the cluster and the schema files.
  */
 export async function upstreamOf(
   program: Program,
@@ -14,11 +14,11 @@ export async function upstreamOf(
   const seen = new Set([program.path]);
   const visit = async (reader: Program): Promise<void> => {
     for (const table of inputsOf(reader)) {
-      const fillers = others.filter((other) => other.path !== program.path && fills(other, table));
-      const reshapers = fillers.filter((filler) => reshapes(filler, table));
-      if (fillers.length === 0 || !(reshapers.length > 0 || (await isNew(table)))) continue;
-      // A job that creates or alters the table goes before those that only add rows to it.
-      for (const filler of [...reshapers, ...fillers]) {
+      const fillers = others.filter((other) => !seen.has(other.path) && fills(other, table));
+      // A new table has no rows but those of the changed jobs, so all that fill it run.
+      const isEmpty = fillers.length > 0 && (await isNew(table));
+      const reshapers = (isEmpty ? fillers : fillers.slice(0, 1)).filter((filler) => reshapes(filler, table));
+      for (const filler of [...reshapers, ...(isEmpty ? fillers : [])]) {
         if (seen.has(filler.path)) continue;
         seen.add(filler.path);
         await visit(filler);

@@ -1,8 +1,8 @@
 import { cpSync, readFileSync } from "node:fs";
 import { afterAll, beforeAll, expect, test } from "@jest/globals";
-import { asReported, check, SETTINGS } from "../support/checking.js";
-import { Repository } from "../support/repository.js";
-import { partitionsOf, sql } from "../support/warehouse.js";
+import { asReported, check, SETTINGS } from "../../support/checking.js";
+import { Repository } from "../../support/repository.js";
+import { partitionsOf, sql } from "../../support/warehouse.js";
 
 const DAY = "2026-03-01";
 const asWritten = (path) => readFileSync(`examples/${path}`, "utf8").replaceAll("${dt}", DAY);
