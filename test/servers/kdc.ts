@@ -1,8 +1,8 @@
 import { execFileSync, spawn } from "node:child_process";
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import pRetry from "p-retry";
 import { freePort } from "./cluster.js";
+import { onceReady } from "./ready.js";
 import { mitKerberos } from "./tools.js";
 
 export const REALM = "WRITEGATE.TEST";
@@ -48,7 +48,7 @@ ${REALM} = {
       this.run("sbin/kadmin.local", ["ktadd", "-k", `${keytab}.keytab`, principal]);
     }
     this.daemon = spawn(join(mitKerberos(), "sbin/krb5kdc"), ["-n"], { env: this.environment, stdio: "ignore" });
-    await pRetry(() => this.ticket(), { retries: 20, factor: 1, minTimeout: 100 });
+    await onceReady(() => this.ticket());
   }
 
   /** Runs kinit, and gives the environment of a client that holds the ticket. */

@@ -3,10 +3,10 @@ import { once } from "node:events";
 import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { CreateBucketCommand, PutObjectCommand, paginateListObjectsV2, S3Client } from "@aws-sdk/client-s3";
-import pRetry from "p-retry";
 import { cacheFolder } from "../../src/sandbox/folders.js";
 import { fetchJars, versionOf } from "../../src/sandbox/tools.js";
 import { freePort, listeningOf } from "./cluster.js";
+import { onceReady } from "./ready.js";
 import { fromCondaForge } from "./tools.js";
 
 const [KEY, SECRET, REGION] = ["tester", "made-for-the-tests", "us-east-1"];
@@ -48,7 +48,7 @@ export class ObjectStore {
     this.endpoint = `http://127.0.0.1:${ports["s3.port"]}`;
     const credentials = { accessKeyId: KEY, secretAccessKey: SECRET };
     this.client = new S3Client({ endpoint: this.endpoint, region: REGION, forcePathStyle: true, credentials });
-    const patiently = (command) => pRetry(() => this.client.send(command), { retries: 120, maxTimeout: 1000 });
+    const patiently = (command) => onceReady(() => this.client.send(command));
     await patiently(new CreateBucketCommand({ Bucket: BUCKET }));
     await patiently(new PutObjectCommand({ Bucket: BUCKET, Key: "ready", Body: "yes" }));
     return this;
