@@ -12,13 +12,17 @@ export async function upstreamOf(
 ): Promise<Program[]> {
   const ordered: Program[] = [];
   const seen = new Set([program.path]);
+  const dueAmong = async (fillers: Program[], table: TableName): Promise<Program[]> => {
+    const [first] = fillers;
+    if (!first) return [];
+    if (!(await isNew(table))) return reshapes(first, table) ? [first] : [];
+    // A new table has no rows but those of the changed jobs, so all that fill it run, after any that create it.
+    return [...fillers.filter((filler) => reshapes(filler, table)), ...fillers];
+  };
   const visit = async (reader: Program): Promise<void> => {
     for (const table of inputsOf(reader)) {
       const fillers = others.filter((other) => !seen.has(other.path) && fills(other, table));
-      // A new table has no rows but those of the changed jobs, so all that fill it run.
-      const isEmpty = fillers.length > 0 && (await isNew(table));
-      const reshapers = (isEmpty ? fillers : fillers.slice(0, 1)).filter((filler) => reshapes(filler, table));
-      for (const filler of [...reshapers, ...(isEmpty ? fillers : [])]) {
+      for (const filler of await dueAmong(fillers, table)) {
         if (seen.has(filler.path)) continue;
         seen.add(filler.path);
         await visit(filler);
