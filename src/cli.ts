@@ -57,11 +57,13 @@ function checkingCommand(name: string): Command {
     .option("--dbt-base-manifest <file>", "the one that it wrote for the base")
     .option("--all", "check every job")
     .addOption(new Option("--whole", "run on the whole input, however large").conflicts("sample"))
-    .option("--sample", "run on a miniature, however small the input");
+    .option("--sample", "run on a miniature, however small the input")
+    .option("--profile <file>", "use no cluster, but this file from `writegate profile`")
+    .option("--no-profile", "use the cluster, even if the config names a profile");
 }
 
 function runCheck(files: string[], flags: OptionValues): Promise<Result> {
-  const { config, base, all, whole, sample, fix = true, var: vars = {}, dbtManifest, dbtBaseManifest } = flags;
+  const { config, base, all, whole, sample, fix = true, var: vars = {}, dbtManifest, dbtBaseManifest, profile } = flags;
   const method = whole ? "whole" : sample ? "sample" : undefined;
   const run = {
     method,
@@ -69,7 +71,20 @@ function runCheck(files: string[], flags: OptionValues): Promise<Result> {
     showTasks: taskLine(process.stderr),
     signal: abortOnSignals(),
   } as const;
-  const options = { ...run, cwd, files, config, base, all, vars, fix, connection, dbtManifest, dbtBaseManifest };
+  const options = {
+    ...run,
+    cwd,
+    files,
+    config,
+    base,
+    all,
+    vars,
+    fix,
+    connection,
+    dbtManifest,
+    dbtBaseManifest,
+    profile,
+  };
   return check(options).catch((error) => reportBug(error, connection));
 }
 
@@ -80,7 +95,18 @@ checkingCommand("check")
     process.exitCode = deliver(await runCheck(files, flags), flags);
   });
 
-const CHECK_FLAGS = ["base", "var", "dbtManifest", "dbtBaseManifest", "all", "whole", "sample", "format", "report"];
+const CHECK_FLAGS = [
+  "base",
+  "var",
+  "dbtManifest",
+  "dbtBaseManifest",
+  "all",
+  "whole",
+  "sample",
+  "profile",
+  "format",
+  "report",
+];
 
 checkingCommand("fix")
   .description("check jobs, and apply the proved patches to the work tree; applies all or none")
@@ -133,6 +159,21 @@ reportingCommand("audit")
   });
 
 program
+  .command("profile")
+  .description("record what decides the jobs' files, and no rows, for checks with no cluster; only reads")
+  .requiredOption("--out <file>", "where to write it")
+  .addOption(configOption)
+  .option("--base <ref>", "record what the jobs of this branch or commit need too")
+  .addOption(varOption)
+  .addOption(manifestOption)
+  .option("--dbt-base-manifest <file>", "the one that it wrote for the base")
+  .option("--fresh-for <days>", "checks warn once it is older (default: 14)")
+  .action(async ({ var: vars = {}, ...flags }) => {
+    const { runProfile } = await import("./commands/profile.js");
+    process.exitCode = await runProfile({ ...flags, cwd, connection, vars, signal: abortOnSignals() }, terminal);
+  });
+
+program
   .command("init")
   .description("find the jobs, and write a first config and workflow; overwrites nothing")
   .option("--config <file>", "where to write the config (default: writegate.yml)")
@@ -172,7 +213,11 @@ program
   .addArgument(new Argument("<action>").choices(["start", "stop", "status", "sql"]))
   .addOption(configOption)
   .addOption(
-    new Option("--engine <engine>", "default: the one that hive.url names, else hive").choices(["hive", "spark"]),
+    new Option("--engine <engine>", "default: the one that hive.url names, else hive").choices([
+      "hive",
+      "spark",
+      "profile",
+    ]),
   )
   .addOption(new Option("-e, --execute <sql>", "for sql: the statements to run").conflicts("file"))
   .option("-f, --file <file>", "for sql: a file of statements")

@@ -8,6 +8,7 @@ import { clickCases } from "./clicks.js";
 import { judgeDiagnosis } from "./diagnosis.js";
 import { HIVE_GOALS, missedGoals, SPARK_GOALS } from "./goals.js";
 import { playCases } from "./plays.js";
+import { compareWithProfiles } from "./profile/compare.js";
 import { readingCases } from "./readings.js";
 import { reportedOnHive, reportedOnSpark } from "./reported.js";
 import { rideCases } from "./rides.js";
@@ -33,6 +34,8 @@ const { values, positionals: wanted } = parseArgs({
     hive3: { type: "boolean" },
     spark: { type: "boolean" },
     yarn: { type: "boolean" },
+    profile: { type: "boolean" },
+    "keep-profiles": { type: "boolean" },
     "no-fix": { type: "boolean" },
     failing: { type: "boolean" },
   },
@@ -72,5 +75,7 @@ async function compareAll(platform: Platform): Promise<void> {
   if (missed.length > 0) process.exitCode = 1;
 }
 
-if (values.yarn) await onYarn("accuracy", (platform, cluster) => compareOnYarn(platform, cluster, wanted));
+if (values.profile)
+  await onSandbox("accuracy", (platform) => compareWithProfiles(platform, wanted, values["keep-profiles"]));
+else if (values.yarn) await onYarn("accuracy", (platform, cluster) => compareOnYarn(platform, cluster, wanted));
 else await (values.spark ? onSpark : values.hive3 ? onHive3 : onSandbox)("accuracy", compareAll);

@@ -52,7 +52,7 @@ export async function runCheck(job: Case, platform: Platform, flags: string[] = 
     failOn: "any",
   };
   const files = { "writegate.yml": JSON.stringify(config), "job.hql": `${textOf(job)};\n` };
-  const method = flags.includes("--whole") ? [] : ["--sample"];
+  const method = flags.includes("--whole") || flags.includes("--profile") ? [] : ["--sample"];
   const args = ["check", "job.hql", ...method, "--format=json", ...(base ? ["--base=main"] : []), ...flags];
   const before = base && { ...files, "job.hql": `${textOf({ ...job, sql: base })};\n` };
   const started = performance.now();

@@ -3,7 +3,7 @@
 import { type ShowTasks, StatementError } from "../cluster/session.js";
 import { problemOf } from "../errors.js";
 import type { Candidate, FixSubject } from "../fixes/subject.js";
-import type { MeasuredOutput, TrialOutcome } from "../model/measurement.js";
+import type { TrialOutcome, TrialResult } from "../model/measurement.js";
 import type { Holdings } from "../model/table.js";
 import type { JobToRun, Variant } from "../model/variant.js";
 import type { Progress } from "../words.js";
@@ -44,7 +44,7 @@ export interface JobPredictor {
 
 export type FixPredictor = Pick<JobPredictor, "predictHead" | "proposeFixes" | "predictFix">;
 
-export type FixedOutputs = { outputs: MeasuredOutput[]; hasSameRows: () => Promise<boolean> };
+export type FixedOutputs = Pick<TrialResult, "outputs" | "unknowns"> & { hasSameRows: () => Promise<boolean> };
 
 /** The outcome of a trial that threw: `invalid` if the job itself is at fault, and `failed` otherwise. */
 export function outcomeOf(error: unknown): TrialOutcome {

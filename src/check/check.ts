@@ -72,21 +72,14 @@ async function checkJobs(setup: CheckSetup, options: CheckOptions): Promise<Map<
   for (const jobs of grouped(toRun, ({ server }) => server.name)) {
     const { server } = jobs[0] as Runnable;
     try {
-      // The client libraries are slow to load, so they are imported only once a job needs them.
-      const { openLivePredictor } = await import("../backends/live-predictor.js");
-      const runs = setup.jobs.flatMap((job) => ("run" in job && job.server === server ? job.run : []));
-      const predictor = await openLivePredictor(runs, setup.accessTo(server), {
-        ...options,
-        progress,
-        allow: setup.config.allow,
-      });
+      const predictor = await openPredictor(server, setup, { ...options, progress });
       const run = {
         runId: predictor.runId,
         connection: server.name,
         hive: server.hive,
         isUntrusted: setup.isUntrusted,
       };
-      options.track?.([...open.add(run)]);
+      if (!setup.profileFor(server)) options.track?.([...open.add(run)]);
       try {
         for (const job of jobs) judgements.set(job, await checkJob(job, predictor, { ...options, progress }));
       } finally {
@@ -100,6 +93,19 @@ async function checkJobs(setup: CheckSetup, options: CheckOptions): Promise<Map<
     options.signal?.throwIfAborted();
   }
   return judgements;
+}
+
+/** The client libraries are slow to load, so they are imported only once a job needs them. */
+async function openPredictor(server: Server, setup: CheckSetup, options: CheckOptions): Promise<Predictor> {
+  const runs = setup.jobs.flatMap((job) => ("run" in job && job.server === server ? job.run : []));
+  const { allow } = setup.config;
+  const profile = setup.profileFor(server);
+  if (profile) {
+    const { openProfilePredictor } = await import("../backends/profile-predictor.js");
+    return openProfilePredictor(runs, profile, { ...options, allow, jobTimeoutSeconds: server.hive.jobTimeout });
+  }
+  const { openLivePredictor } = await import("../backends/live-predictor.js");
+  return openLivePredictor(runs, setup.accessTo(server), { ...options, allow });
 }
 
 /** Predicts the head, predicts the base if the head wrote anything, judges the two, and advises on any findings. */

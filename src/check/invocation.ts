@@ -11,13 +11,14 @@ const URL_WITH_SECRET = /:\/\/.*[@?;]/s;
 
 /** The flags that decided a check, other than its base and its jobs. The Action's inputs become the same flags. */
 export function invocationOf(options: CheckOptions, configPath: string, servers: Server[]): Invocation {
-  const { vars, method, fix, connection, dbtManifest, dbtBaseManifest } = options;
+  const { vars, method, fix, connection, profile, dbtManifest, dbtBaseManifest } = options;
   const assignment = ([name, value]: [string, string]): string =>
     `${name}=${mayBeSecret(name) || URL_WITH_SECRET.test(value) ? "***" : withoutSecrets(value, connection)}`;
   const flags = [
     ...(configPath === CONFIG_NAME ? [] : ["--config", configPath]),
     ...Object.entries(vars).flatMap((entry) => ["--var", assignment(entry)]),
     ...(method ? [`--${method}`] : []),
+    ...(profile ? ["--profile", profile] : profile === false ? ["--no-profile"] : []),
     ...(dbtManifest ? ["--dbt-manifest", dbtManifest] : []),
     ...(dbtBaseManifest ? ["--dbt-base-manifest", dbtBaseManifest] : []),
     ...(fix ? [] : ["--no-fix"]),

@@ -19,6 +19,9 @@ export type CheckOptions = PredictorOptions &
     /** Whether to try fixes for failing outputs. `--no-fix` turns it off. */
     fix: boolean;
     connection: Connection;
+    /** The path of a profile to use in place of a cluster. `false` uses the cluster even if the config names a profile. */
+    profile?: string | false;
+    maxJobs?: number;
     /** Set by the Action: URLs from a config that only the pull request has, and not its base, get no credentials. */
     guardCredentials?: boolean;
     /** Called with the runs that may have tables: before any is created, and again once a run's are known to be gone. */

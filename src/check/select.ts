@@ -10,6 +10,7 @@ import { type Comparison, compareWith } from "../jobs/selection/comparison.js";
 import { configsInForce } from "../jobs/selection/configs-in-force.js";
 import { jobPaths, type Selection, selectJobs } from "../jobs/selection/select.js";
 import type { Result, WaiverForm } from "../rules/result.js";
+import { type ChosenProfile, chosenProfile } from "./chosen-profile.js";
 import { invocationOf } from "./invocation.js";
 import type { CheckOptions } from "./options.js";
 
@@ -23,6 +24,9 @@ export type CheckSetup = Selection & {
   circumstances: Pick<Result, "sandbox" | "invocation" | "waiverForm">;
   /** A function, so that missing connection settings are an error only when a job really has to run. */
   accessTo: (server: Server) => ClusterSettings | undefined;
+  defaultServer: Server;
+  /** The profile that stands in for a server. Only the default one can have one. */
+  profileFor: (server: Server) => ChosenProfile | undefined;
   /** True if the config exists only in the pull request. The URLs in such a config are sent no credentials. */
   isUntrusted: boolean;
 };
@@ -33,20 +37,30 @@ export function select(options: CheckOptions): CheckSetup {
   const isUntrusted = !!options.guardCredentials && !comparison?.baseHasConfig;
   const servers = serversOf(config, options.connection, isUntrusted);
 
-  const defaults = { ...sessionStart(servers[0].url), allow: config.allow };
+  const profile = chosenProfile(repo, comparison, options);
+  const defaults = { ...sessionStart(servers[0].url), allow: config.allow, seenOn: profile?.profile.takenOn };
   const today = new Date().toISOString().slice(0, 10);
-  const selection = selectJobs({ repo, comparison, paths, vars: options.vars, servers, defaults, today });
+  const { vars, maxJobs } = options;
+  const selection = selectJobs({ repo, comparison, paths, vars, servers, defaults, today, maxJobs });
   const withSetup = { ...repo, head: configsInForce(repo.head, comparison).main };
-  const used = servers.filter((server) => selection.jobs.some((job) => "server" in job && job.server === server));
+  const isUsed = (server: Server): boolean => selection.jobs.some((job) => "server" in job && job.server === server);
+  const profileFor = (server: Server): ChosenProfile | undefined => (server === servers[0] ? profile : undefined);
+  const used = servers.filter((server) => isUsed(server) && !profileFor(server));
   return {
     ...selection,
-    warnings: [...selection.warnings, ...used.flatMap(({ warning }) => warning ?? [])],
+    warnings: [...selection.warnings, ...[...used, profile].flatMap((one) => one?.warning ?? [])],
+    defaultServer: servers[0],
+    profileFor,
     config,
     isUntrusted,
     base: comparison && { name: comparison.name, commit: comparison.commit },
     circumstances: {
       sandbox: used.some(({ url }) => sandboxEngineOf(url)) || undefined,
-      invocation: invocationOf(options, repo.configPath, servers),
+      invocation: invocationOf(
+        options,
+        repo.configPath,
+        servers.filter((server) => !profileFor(server)),
+      ),
       waiverForm: takesWaivers(comparison) ? waiverFormOf(repo, config, today) : undefined,
     },
     accessTo: (server) => accessTo(server, (engine) => sandboxSetupFiles(withSetup, engine)),

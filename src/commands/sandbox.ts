@@ -1,10 +1,11 @@
 import { existsSync, readFileSync } from "node:fs";
 import { type Cell, StatementError } from "../cluster/session.js";
-import { type SandboxEngine, sandboxEngineOf } from "../cluster/url.js";
+import { sandboxEngineOf } from "../cluster/url.js";
 import { serversOf } from "../config/servers.js";
 import { CheckError } from "../errors.js";
 import { openRepo, sandboxSetupFiles } from "../jobs/repository.js";
 import { borrowSandbox, keepSandbox } from "../sandbox/borrow.js";
+import type { SandboxKind } from "../sandbox/folders.js";
 import { findSandbox, type RunningSandbox, stopSandbox } from "../sandbox/server.js";
 import { inSandboxSession } from "../sandbox/setup.js";
 import { decodeText } from "../sql/decode.js";
@@ -13,7 +14,7 @@ import type { Terminal } from "./process.js";
 
 type SandboxOptions = {
   action: "start" | "stop" | "status" | "sql";
-  engine?: SandboxEngine;
+  engine?: SandboxKind;
   execute?: string;
   file?: string;
   cwd: string;
@@ -46,7 +47,8 @@ export async function runSandbox(options: SandboxOptions, { print, progress }: T
 }
 
 /** Chooses the engine. The config's setup files apply only if one of the config's URLs names that engine. */
-function chosenBy({ action, engine, cwd, config, url }: SandboxOptions): { engine: SandboxEngine; setup: string[] } {
+function chosenBy({ action, engine, cwd, config, url }: SandboxOptions): { engine: SandboxKind; setup: string[] } {
+  if (engine === "profile") return { engine, setup: [] };
   const needsSetup = action === "start" || action === "sql";
   try {
     const repo = openRepo(cwd, config);

@@ -69,6 +69,7 @@ function looserPolicy(before: Config, after: Config): string[] {
       .flatMap((key) => edits(`waiverPolicy.${key}`, true, false)),
     ...edits("allow", before.allow, after.allow),
     ...edits("hive", before.hive, after.hive),
+    ...edits("profile", before.profile, after.profile),
     ...edits("connections", before.connections, after.connections),
     ...edits("dbt", before.dbt, after.dbt),
   ];

@@ -210,6 +210,7 @@ const waiverPolicy = section({
 export const configSchema = section({
   hive: hive.prefault({}).describe("Where jobs run."),
   connections: connections.optional().describe("More servers, by name. Each has the keys of `hive`."),
+  profile: text.optional().describe("A file from `writegate profile`. Checks then use it in place of `hive`."),
   dbt: dbt.optional().describe("Makes the models of a dbt project jobs."),
   ...inputs,
   schema: paths.default([]).describe("CREATE TABLE files. A definition here wins over the cluster's."),

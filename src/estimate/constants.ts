@@ -97,3 +97,16 @@ export const UNIFORM = {
 
 /** A fix keeps files under this share of `maxFileSize`, since a projection can be a little low. Chosen by judgement. */
 export const HEADROOM = 0.8;
+
+/** How rows are made up from a profile. Chosen by judgement, for the time that they take on two cores. */
+export const MADE_UP = {
+  leastRows: 60_000, // A smaller miniature is enlarged to this many rows, if its source has them.
+  mostRows: 250_000, // A larger one is thinned to this many.
+  mostMappers: 64, // Above this many, each of a miniature's files stands for several of production's mappers.
+  mostKeys: 20_000, // Further values of a partition key are left out, which is more than any limit allows.
+  rowsOfGroup: 1000, // The most rows of one group that a filter or a list needs whole.
+  mostMatches: 50, // The most rows that a join finds for one key.
+  candidates: 12_000, // The rows on which conditions and key expressions are tried.
+  dependence: 0.8, // Columns depend on each other if they have under this share of the combinations that chance gives.
+  bytesError: 1.15, // Made-up values may compress this much better or worse than a sample's would.
+};

@@ -5,11 +5,14 @@ import type { VariableValue } from "../model/variant.js";
 
 const DAY = 86_400_000;
 /** Worked out once, so that a check which runs past midnight gives its base and its head the same day. */
-const YESTERDAY = new Date(Date.now() - DAY).toISOString().slice(0, 10);
+const TODAY = new Date().toISOString().slice(0, 10);
 
 /** The config's `runDate` or, failing that, `ds`, so that the other names agree with it. */
-export function runDateOf({ runDate, vars }: Pick<JobSettings, "runDate" | "vars">): VariableValue | undefined {
-  if (runDate === "yesterday") return YESTERDAY;
+export function runDateOf(
+  { runDate, vars }: Pick<JobSettings, "runDate" | "vars">,
+  today = TODAY,
+): VariableValue | undefined {
+  if (runDate === "yesterday") return new Date(Date.parse(today) - DAY).toISOString().slice(0, 10);
   return runDate ?? (typeof vars.ds === "string" ? asIsoDate(vars.ds) : vars.ds);
 }
 

@@ -10,7 +10,11 @@ import { type FileSchema, SchemaFiles } from "./schema/schema-files.js";
 import type { Version } from "./versions.js";
 
 /** What the head and the base both run with: the initial database, the JDBC URL's variables and the base's `allow`. */
-export type SessionDefaults = Pick<ScriptSource, "database" | "allow"> & { urlVars?: Record<string, string> };
+export type SessionDefaults = Pick<ScriptSource, "database" | "allow"> & {
+  urlVars?: Record<string, string>;
+  /** The day on which the data was seen, if that is not today. */
+  seenOn?: string;
+};
 
 /** Gives the partition value for a `partitionOf: database.table.column`. Undefined leaves the variable unset. */
 export type PartitionValue = (path: string) => string | undefined;
@@ -54,7 +58,7 @@ const schemas = new WeakMap<Side, Map<string, SchemaFiles>>();
 /** Loads a job's files and settings for `readScript`, with a dummy value for each `partitionOf` variable. */
 export function sourceOf(
   { side, path, settings, onlyFor }: Version,
-  { urlVars, ...defaults }: SessionDefaults,
+  { urlVars, seenOn, ...defaults }: SessionDefaults,
 ): ScriptSource {
   const { encoding, sqlFunctions } = settings;
   const readFile = (wanted: string): SourceFile | undefined => {
@@ -73,7 +77,7 @@ export function sourceOf(
       required(file, "Correct `varsFile`: its paths are relative to the config."),
     ),
     settings: settings.settings,
-    ...resolved({ vars: { ...urlVars, ...settings.vars }, runDate: runDateOf(settings) }, standInFor),
+    ...resolved({ vars: { ...urlVars, ...settings.vars }, runDate: runDateOf(settings, seenOn) }, standInFor),
     replace: settings.replace,
     sqlFunctions,
     readFile,
@@ -82,13 +86,13 @@ export function sourceOf(
   };
 }
 
-export function schemaOf({ side, settings }: Version, { urlVars, ...defaults }: SessionDefaults): FileSchema {
+export function schemaOf({ side, settings }: Version, { urlVars, seenOn, ...defaults }: SessionDefaults): FileSchema {
   const known = schemas.get(side) ?? new Map<string, SchemaFiles>();
   const key = JSON.stringify(defaults);
   const read = (path: string) => side.files.read(path) ?? [];
   const files = known.get(key) ?? new SchemaFiles(schemaPaths(side).flatMap(read), defaults);
   schemas.set(side, known.set(key, files));
-  const inputs = { vars: { ...urlVars, ...settings.vars }, runDate: runDateOf(settings) };
+  const inputs = { vars: { ...urlVars, ...settings.vars }, runDate: runDateOf(settings, seenOn) };
   const { vars, runDate } = resolved(inputs, () => undefined);
   return files.with({ vars, replace: settings.replace, runDate });
 }

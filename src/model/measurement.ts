@@ -104,8 +104,23 @@ export type SampleCoverage = {
   keptUntil?: string;
 };
 
+/** Something that decides a job's files, and that a profile does not show. `what` names it in a sentence. */
+export type Unknown = {
+  id: string;
+  what: string;
+  isRecordable: boolean;
+} & /** Up to `amount`, a share, of the bytes may not be there. */
+(
+  | { effect: "bytes"; amount: number }
+  /** The partitions, or the values of a shuffle's key, may be as few as `amount`. */
+  | { effect: "partitions" | "shuffle"; amount: number }
+  /** Any share of the rows may be left, in up to `amount` partitions. With `writers`, each writer may get some of each. */
+  | { effect: "rows" | "writers"; amount: number }
+  | { effect: "anything" }
+);
+
 export type TrialResult = {
-  method: "whole" | "sample";
+  method: "whole" | "sample" | "profile";
   /** The share of the input's rows that the trial read, from 0 to 1. */
   sampledShare: number;
   /** The bytes in the files of production that the job reads. */
@@ -122,6 +137,9 @@ export type TrialResult = {
   /** Absent if the job's files cannot depend on it. */
   parallelism?: Parallelism;
   unapplied?: UnappliedSetting[];
+  unknowns?: Unknown[];
+  /** If set, the job passes only if all of its range does. With `mayBeBetter`, it cannot fail either. */
+  unsure?: { problem: Problem; mayBeBetter: boolean };
   /** Set if the trial was stopped for too many files or keys. `outputs` are then a lower bound, and may lack tables. */
   pastBudget?: Problem;
 };

@@ -22,10 +22,10 @@ export type SampleSettings = {
   maxSizeBytes: number;
   /** How many tasks production's queue runs at once. If unset, the backend looks for evidence of it. */
   slots?: number;
-  table?: TableName;
-  keys?: string[];
-  unit?: string;
-};
+} & SampleHints;
+
+/** What the config says of a source's keys, for a plan that does not show them. */
+export type SampleHints = { table?: TableName; keys?: string[]; unit?: string };
 
 /** A job, or one of its `cases`, that has to be run. */
 export type JobToRun = { path: string; head: Variant; base?: Variant; sample: SampleSettings };

@@ -50,7 +50,7 @@ export function outcome(job: JobResult, result: Result): Line {
 
 type Measure = { words: string; amount: (outputs: Output[]) => number; shown?: (amount: number) => string };
 
-const about = (job: JobResult): string => (job.lowerBound ? "at least " : job.method === "sample" ? "about " : "");
+const about = (job: JobResult): string => (job.lowerBound ? "at least " : job.method !== "whole" ? "about " : "");
 
 export const fullestPartition = (output: Output): number =>
   output.afterRuns?.fullestPartition ?? maxOf(output.partitions, ({ files }) => files);

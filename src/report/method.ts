@@ -14,9 +14,12 @@ export function provenance({ job, head }: OutputPair): Block {
     return {
       footnote: [`A lower bound (${whole}): the job was too large to run safely, so a query counted its files.`],
     };
-  if (job.method !== "sample")
+  if (job.method === "whole")
     return { footnote: [`Measured (${whole}) by a run on the whole input.`, ...rangeOf(head)] };
-  const sample = `from a ${percent(job.sampledShare ?? 0)} sample`;
+  const sample =
+    job.method === "profile"
+      ? "from made-up rows that follow the profile"
+      : `from a ${percent(job.sampledShare ?? 0)} sample`;
   return { footnote: [`Projected to a full run (~${whole}) ${sample}.`, ...rangeOf(head)] };
 }
 
@@ -51,8 +54,12 @@ function howToRepeat(job: JobResult, result: Result): Block[] {
 
 const timeOf = (iso: string): string => `${iso.slice(0, 16).replace("T", " ")} UTC`;
 
-function howItRan({ engine, method, sampledShare = 0, inputBytes, measuredAt, seconds }: JobResult): string {
-  const input = method === "sample" ? `a sample of ${percent(sampledShare)} of the input's rows` : "the whole input";
+function howItRan({ engine, method = "whole", sampledShare = 0, inputBytes, measuredAt, seconds }: JobResult): string {
+  const input = {
+    whole: "the whole input",
+    sample: `a sample of ${percent(sampledShare)} of the input's rows`,
+    profile: "made-up rows",
+  }[method];
   const ran = `${engine} ran it on ${input}, into scratch copies of its tables`;
   const reads = inputBytes ? ` The job reads ${size(inputBytes)}.` : "";
   if (!measuredAt) return `${ran}. With any base and fixes, the check took ${number(seconds)} s.${reads}`;

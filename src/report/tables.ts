@@ -21,7 +21,7 @@ export function pairOf(job: JobResult, head: Output, { base }: Result): OutputPa
   };
 }
 
-const sizeIn = ({ method }: JobResult, bytes: number): string => `${method === "sample" ? "~" : ""}${size(bytes)}`;
+const sizeIn = ({ method }: JobResult, bytes: number): string => `${method !== "whole" ? "~" : ""}${size(bytes)}`;
 
 export function baseBesideHead(pair: OutputPair): Block {
   const { job, head, base, findings } = pair;

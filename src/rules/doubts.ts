@@ -3,7 +3,7 @@ import type { Problem } from "../errors.js";
 import type { MeasuredOutput, TrialOutcome, TrialResult, UnappliedSetting } from "../model/measurement.js";
 import { mayBeSecret, quoted } from "../words.js";
 import { withCompaction } from "./appends.js";
-import { findingsFor } from "./findings.js";
+import { failsAtExtremes, findingsFor } from "./findings.js";
 import type { Policy } from "./policy.js";
 
 /** An output of the head, and the base's of the same name. */
@@ -34,6 +34,16 @@ export function thinProblem(pairs: Pair[], policy: Policy): Problem | undefined 
   const advice = "Raise sample.wholeUpTo for this job, so that it is run whole.";
   const cause = `Too few rows of its sample reached ${quoted(output.table)} to tell how many files it writes.`;
   return { code: "unprojectable", reason: `${cause} ${advice}`, line: output.line || undefined };
+}
+
+/** A problem if the verdict on a head that is `unsure` depends on what is not known. */
+export function unsureProblem({ unsure }: TrialResult, pairs: Pair[], policy: Policy): Problem | undefined {
+  if (!unsure) return undefined;
+  const fails = pairs.some(([head, base]) =>
+    findingsFor(head, base, policy).some(({ severity }) => severity === "fail"),
+  );
+  const mayFail = pairs.some(([head, base]) => failsAtExtremes(head, base, policy).includes(true));
+  return (fails ? unsure.mayBeBetter : mayFail) ? unsure.problem : undefined;
 }
 
 /** Setting values that are safe to print: a number, a size, or a short word. Anything else may be a secret. */

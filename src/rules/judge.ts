@@ -3,7 +3,7 @@ import type { MeasuredOutput, Measurement, SampleCoverage, TrialOutcome, TrialRe
 import { quoted } from "../words.js";
 import { withCompaction, withSchedule } from "./appends.js";
 import { fewCoresAssumed, oneRunAssumed } from "./assumptions.js";
-import { type Pair, settingsNotes, settingsProblem, thinProblem, whyIncomparable } from "./doubts.js";
+import { type Pair, settingsNotes, settingsProblem, thinProblem, unsureProblem, whyIncomparable } from "./doubts.js";
 import { figuresOf } from "./figures.js";
 import { failsAtExtremes, findingsFor } from "./findings.js";
 import { expiredWaivers, type Policy, waivedBecause, waiverFor } from "./policy.js";
@@ -45,11 +45,14 @@ export function judge({ head: trial, base, seconds = 0 }: Measurement, policy: P
     findingsFor(output, old, policy).some(({ severity }) => severity === "fail");
   const baseProblem = whyIncomparable(base, !!head.pastBudget || pairs.some(fails));
   // If the base could not be measured, a regression cannot be told from an old fault, so findings only warn.
-  const applied: Policy = baseProblem && policy.failOn === "regression" ? { ...policy, failOn: "never" } : policy;
+  const unsure = unsureProblem(head, pairs, policy);
+  const onlyWarns = unsure || (baseProblem && policy.failOn === "regression");
+  const applied: Policy = onlyWarns ? { ...policy, failOn: "never" } : policy;
   const findings = pairs.flatMap(([output, old]) => findingsFor(output, old, applied));
   const doubt =
     head.pastBudget ??
     baseProblem ??
+    unsure ??
     settingsProblem(head, base?.status === "measured" && !base.pastBudget ? base : undefined) ??
     thinProblem(pairs, policy);
 

@@ -1,6 +1,6 @@
 import type { Config, Limits, RuleName, Waiver } from "../config/schema.js";
 import type { ReasonCode } from "../errors.js";
-import type { SampleCoverage } from "../model/measurement.js";
+import type { SampleCoverage, TrialResult } from "../model/measurement.js";
 import type { Parallelism } from "../model/parallelism.js";
 import type { NotCovered } from "../model/script.js";
 
@@ -109,7 +109,7 @@ export type JobResult = {
   borderline?: true;
   /** Set if the trial was stopped for its size. Production then writes at least the files of `outputs`. */
   lowerBound?: true;
-  method?: "whole" | "sample";
+  method?: TrialResult["method"];
   sampledShare?: number;
   /** The bytes in the files of production that the job reads. */
   inputBytes?: number;

@@ -1,18 +1,17 @@
 import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { SandboxEngine } from "../cluster/url.js";
 import type { Progress } from "../words.js";
-import { dataFolder } from "./folders.js";
+import { dataFolder, type SandboxKind } from "./folders.js";
 import { isAlive, type RunningSandbox, startSandbox, stopSandbox } from "./server.js";
 import { applySetup } from "./setup.js";
 
-const borrowers = (engine: SandboxEngine): string => join(dataFolder(engine), "borrowers");
+const borrowers = (engine: SandboxKind): string => join(dataFolder(engine), "borrowers");
 /** A marker file that exists while the sandbox runs only because a command needed it, and not by `sandbox start`. */
-const autoStopFile = (engine: SandboxEngine): string => join(dataFolder(engine), "on-loan");
+const autoStopFile = (engine: SandboxKind): string => join(dataFolder(engine), "on-loan");
 
 /** Starts the sandbox if needed. The last command to release it stops it, unless `sandbox start` was run. */
 export async function borrowSandbox(
-  engine: SandboxEngine,
+  engine: SandboxKind,
   setup: string[],
   progress: Progress,
 ): Promise<RunningSandbox & { release: () => Promise<void> }> {
@@ -37,7 +36,7 @@ export async function borrowSandbox(
 }
 
 /** Starts the sandbox, to run until it is told to stop. */
-export async function keepSandbox(engine: SandboxEngine, setup: string[], progress: Progress): Promise<RunningSandbox> {
+export async function keepSandbox(engine: SandboxKind, setup: string[], progress: Progress): Promise<RunningSandbox> {
   const sandbox = await startSandbox(engine, progress);
   rmSync(autoStopFile(engine), { force: true });
   await applySetup(sandbox, setup, progress);

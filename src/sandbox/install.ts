@@ -24,16 +24,23 @@ export const hive4 = (): Distribution => ({
   name: "hive4",
   title: "Hive 4.0.1",
   pom: shippedFile("hive4/pom.xml"),
-  sources: ["LocalDisk.java", "Sandbox.java", "hive4/DAGClientImplLocal.java", "hive4/SandboxSlots.java"].map(
-    shippedFile,
-  ),
+  sources: [
+    "LocalDisk.java",
+    "Sandbox.java",
+    "hive4/DAGClientImplLocal.java",
+    "hive4/RecordedTables.java",
+    "hive4/SandboxSlots.java",
+  ].map(shippedFile),
   schemaVersion: "4.0.0",
 });
 
+/** The folder that holds a build's jars and classes. */
+export const folderOf = ({ name, pom }: Distribution): string => join(cacheFolder(), `${name}-${versionOf([pom])}`);
+
 /** Fetches the jars and compiles the launcher. Each step is cached by a hash of its input files. */
 export async function install(distribution: Distribution, progress: Progress): Promise<Installation> {
-  const { name, title, pom, sources, schemaVersion, javaHome } = distribution;
-  const folder = join(cacheFolder(), `${name}-${versionOf([pom])}`);
+  const { title, pom, sources, schemaVersion, javaHome } = distribution;
+  const folder = folderOf(distribution);
   const classes = join(folder, `classes-${versionOf(sources)}`);
   await exclusively(folder, async () => {
     if (!existsSync(join(folder, TASK_JAR))) {

@@ -4,22 +4,21 @@ import { connect } from "node:net";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
-import type { SandboxEngine } from "../cluster/url.js";
 import type { Progress } from "../words.js";
-import { dataFolder, exclusively, shippedFile } from "./folders.js";
+import { dataFolder, exclusively, type SandboxKind, shippedFile } from "./folders.js";
 import { hive4, install } from "./install.js";
 import { requireJdk } from "./java.js";
 import { type Launch, OPENED_MODULES, startJvm } from "./jvm.js";
 import { sparkLaunch } from "./spark.js";
 
-export type RunningSandbox = { engine: SandboxEngine; pid: number; url: string; webhdfs?: string };
+export type RunningSandbox = { engine: SandboxKind; pid: number; url: string; webhdfs?: string };
 
 const State = z.object({ pid: z.number(), hivePort: z.number(), webhdfsPort: z.number().optional() });
 const STOP_SECONDS = 20;
 
-const stateFile = (engine: SandboxEngine): string => join(dataFolder(engine), "running.json");
+const stateFile = (engine: SandboxKind): string => join(dataFolder(engine), "running.json");
 
-export async function findSandbox(engine: SandboxEngine = "hive"): Promise<RunningSandbox | undefined> {
+export async function findSandbox(engine: SandboxKind = "hive"): Promise<RunningSandbox | undefined> {
   if (!existsSync(stateFile(engine))) return undefined;
   const state = State.parse(JSON.parse(readFileSync(stateFile(engine), "utf8")));
   // The state file survives a crash or reboot, and its process id may be reused, so the port is checked too.
@@ -27,10 +26,7 @@ export async function findSandbox(engine: SandboxEngine = "hive"): Promise<Runni
 }
 
 /** Starts the sandbox unless it is running already, in which case `started` is false. */
-export function startSandbox(
-  engine: SandboxEngine,
-  progress: Progress,
-): Promise<RunningSandbox & { started: boolean }> {
+export function startSandbox(engine: SandboxKind, progress: Progress): Promise<RunningSandbox & { started: boolean }> {
   return exclusively(dataFolder(engine), async () => {
     const running = await findSandbox(engine);
     return running ? { ...running, started: false } : { ...(await launch(engine, progress)), started: true };
@@ -38,7 +34,7 @@ export function startSandbox(
 }
 
 /** Stops the sandbox, and keeps its tables. Returns false if it was not running. */
-export function stopSandbox(engine: SandboxEngine = "hive"): Promise<boolean> {
+export function stopSandbox(engine: SandboxKind = "hive"): Promise<boolean> {
   return exclusively(dataFolder(engine), async () => {
     const running = await findSandbox(engine);
     // The sandbox's JVM watches this file, and shuts down when it is deleted.
@@ -51,7 +47,7 @@ export function stopSandbox(engine: SandboxEngine = "hive"): Promise<boolean> {
   });
 }
 
-async function launch(engine: SandboxEngine, progress: Progress): Promise<RunningSandbox> {
+async function launch(engine: SandboxKind, progress: Progress): Promise<RunningSandbox> {
   requireJdk();
   const plan = await (engine === "spark" ? sparkLaunch : hiveLaunch)(dataFolder(engine), progress);
   progress("Starting the sandbox");
@@ -64,7 +60,7 @@ async function hiveLaunch(home: string, progress: Progress): Promise<Launch> {
   return { home, classPath, args };
 }
 
-function toSandbox(engine: SandboxEngine, { pid, hivePort, webhdfsPort }: z.infer<typeof State>): RunningSandbox {
+function toSandbox(engine: SandboxKind, { pid, hivePort, webhdfsPort }: z.infer<typeof State>): RunningSandbox {
   const webhdfs = webhdfsPort ? `http://127.0.0.1:${webhdfsPort}` : undefined;
   return { engine, pid, url: `jdbc:hive2://127.0.0.1:${hivePort}/default`, webhdfs };
 }

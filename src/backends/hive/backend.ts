@@ -12,6 +12,7 @@ import { hiveFixes } from "./fixes.js";
 import { AccountMasks, MaskTracker } from "./masks/masks.js";
 import { UnmaskedStore } from "./masks/store.js";
 import { HiveMethod } from "./method.js";
+import { copiedMiniatures } from "./miniature/miniature.js";
 import { hiveParallelism } from "./parallelism/find.js";
 import { rehearseOnHive } from "./rehearsal.js";
 import { ScriptAnalysis, type WriteSampling } from "./sampler/script-analysis.js";
@@ -24,7 +25,12 @@ export function hiveBackend(cluster: Cluster): Backend {
     parallelismOf: (job) => hiveParallelism(job, cluster),
     async methodFor(programs, variant, options) {
       const samplings = options.changesRows ? undefined : await designSamples(programs, variant, options);
-      return new HiveMethod({ ...options, store, samplings, masks: new MaskTracker(cluster, masks) });
+      return new HiveMethod({
+        ...options,
+        miniatures: copiedMiniatures(store),
+        samplings,
+        masks: new MaskTracker(cluster, masks),
+      });
     },
     // A miniature may leave partition keys out to fit the file budget, and may correct for a queue's mapper count.
     sampleMayHelp: (error) =>

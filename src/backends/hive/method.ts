@@ -10,8 +10,7 @@ import { withoutIdleStatistics } from "./column-statistics.js";
 import { HiveFileBudget } from "./file-budget.js";
 import type { MaskTracker } from "./masks/masks.js";
 import { mergeEvidence } from "./merge.js";
-import { miniatureCoverage, sampledShare } from "./miniature/miniature.js";
-import type { MiniatureStore } from "./miniature/store.js";
+import { type Miniatures, sampledShare } from "./miniature/miniature.js";
 import { explain, type HivePlan, optimizerEstimate, tableOf } from "./plan/plan.js";
 import { type WriterStage, writerStages } from "./plan/writers.js";
 import { HiveSampler } from "./sampler/sampler.js";
@@ -23,7 +22,7 @@ import { permitted } from "./whitelist.js";
 import { runWhole } from "./whole-run.js";
 
 type HiveMethodOptions = MethodOptions & {
-  store: MiniatureStore;
+  miniatures: Miniatures;
   masks: MaskTracker;
   /** Set if the samples were designed before the script started. A statement with no entry is run whole. */
   samplings?: Map<Statement, WriteSampling>;
@@ -80,7 +79,7 @@ export class HiveMethod implements Method {
   }
 
   summary(): MethodSummary {
-    const coverage = [...this.sampler.used].map((used) => miniatureCoverage(...used, this.options.store));
+    const coverage = [...this.sampler.used].map((used) => this.options.miniatures.coverage(...used));
     const engine = `Hive on ${[...this.engines].join(" and ")}`;
     const parallelism = this.dependsOnSlots ? this.options.parallelism : undefined;
     const notes = [...this.options.masks.notes, ...this.sampler.notes];

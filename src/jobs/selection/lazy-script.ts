@@ -128,7 +128,7 @@ export function lazyScriptOf(version: Version, defaults: SessionDefaults): LazyS
 export function variantOf(version: Version, defaults: SessionDefaults): Variant {
   return {
     ...sourceOf(version, defaults),
-    runDate: runDateOf(version.settings),
+    runDate: runDateOf(version.settings, defaults.seenOn),
     vars: { ...defaults.urlVars, ...version.settings.vars },
     schema: schemaOf(version, defaults),
     script: lazyScriptOf(version, defaults).script,

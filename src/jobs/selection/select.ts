@@ -40,6 +40,8 @@ type Request = {
   /** Those of a session on the first of `servers`. */
   defaults: SessionDefaults;
   today: string;
+  /** Takes the place of the config's. */
+  maxJobs?: number;
 };
 
 export function jobPaths(head: Side, comparison?: Comparison): string[] {
@@ -51,7 +53,7 @@ export function selectJobs(request: Request): Selection {
   const { repo, comparison } = request;
   const { main } = configsInForce(repo.head, comparison);
   const { candidates, unlisted, rewritten, nestedChanges, notCovered } = candidatesOf(request);
-  const { maxJobs } = (comparison?.base ?? main).config;
+  const { maxJobs = (comparison?.base ?? main).config.maxJobs } = request;
   const unknownFolders = comparison?.unknownFolders ?? [];
   let runs = 0;
   const jobs = candidates.flatMap((candidate): SelectedJob | SelectedJob[] => {

@@ -1,7 +1,7 @@
 import { CheckError } from "../../../errors.js";
 import { SAMPLE_SIZE } from "../../../estimate/constants.js";
 import { allColumns } from "../../../model/table.js";
-import type { SampleSettings } from "../../../model/variant.js";
+import type { SampleHints } from "../../../model/variant.js";
 import { type Expression, reference, type Source, sourcesOf } from "../plan/expression.js";
 import { type Join, type RowFlow, sourcesIn, wholeGroupings } from "../plan/flow.js";
 import type { OutputFlow } from "../plan/lineage.js";
@@ -38,11 +38,7 @@ export function largeAmong(sources: Source[]): (source: Source) => boolean {
 }
 
 /** How to sample each source, given the flows into each output of a script. A source with no design is read whole. */
-export function designsFor(
-  outputs: OutputFlow[][],
-  hints: SampleSettings,
-  withKeys: boolean,
-): Map<Source, SampleDesign> {
+export function designsFor(outputs: OutputFlow[][], hints: SampleHints, withKeys: boolean): Map<Source, SampleDesign> {
   const flows = outputs.flat();
   const isLarge = largeAmong(flows.flatMap(sourcesIn));
   const joins = flows.flatMap(joinsIn);
@@ -65,7 +61,7 @@ export function designsFor(
   );
 }
 
-const joinsIn = ({ joins }: RowFlow): Join[] => joins.flatMap((join) => [join, ...joinsIn(join.partner)]);
+export const joinsIn = ({ joins }: RowFlow): Join[] => joins.flatMap((join) => [join, ...joinsIn(join.partner)]);
 
 const isOver = (expression: Expression | undefined, sources: Source[]): expression is Expression =>
   !!expression && sourcesOf(expression).every((source) => sources.includes(source));
@@ -102,11 +98,11 @@ function semiJoinDesign(
   return leader && { source, leader, on };
 }
 
-function stratifiedDesign(
+export function stratifiedDesign(
   source: Source,
   flows: OutputFlow[],
   siblings: OutputFlow[],
-  hints: SampleSettings,
+  hints: SampleHints,
   withKeys: boolean,
 ): StratifiedDesign {
   const joins = joinsUsableAsLookups(source, flows);
@@ -179,7 +175,7 @@ export const stratumKeys = (design: StratifiedDesign, { byGroup }: { byGroup: bo
   (byGroup && design.groups) || design.keys;
 
 /** The columns that the `sample` config names, as expressions. Undefined if it names none of this source's. */
-function hintedColumns(source: Source, names: string[], { table }: SampleSettings): Expression[] | undefined {
+function hintedColumns(source: Source, names: string[], { table }: SampleHints): Expression[] | undefined {
   const { name } = source.table;
   const wanted = names.map((column) => column.toLowerCase());
   const missing = wanted.find((column) => !allColumns(source.table).some((known) => known.name === column));
@@ -190,7 +186,7 @@ function hintedColumns(source: Source, names: string[], { table }: SampleSetting
 }
 
 /** Fills in the partition keys that could not be traced with the columns of `sample.keys`, in order. */
-export function withHintedKeys(flow: OutputFlow, hints: SampleSettings): OutputFlow {
+export function withHintedKeys(flow: OutputFlow, hints: SampleHints): OutputFlow {
   const hinted = hintedColumns(flow.source, hints.keys ?? [], hints) ?? [];
   const unused = hinted.filter(({ id }) => !flow.partitionKeys.some((key) => key?.id === id));
   return { ...flow, partitionKeys: flow.partitionKeys.map((key) => key ?? unused.shift()) };

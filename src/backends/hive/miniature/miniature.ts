@@ -19,8 +19,20 @@ import type { Miniature, MiniatureStore } from "./store.js";
 export type MiniatureContext = BuildContext &
   Pick<MethodOptions, "parallelism" | "samples"> & { designs: ReadonlyMap<Source, SampleDesign> };
 
+/** Where a trial's miniatures come from: they are copied from production, or made up from a profile. */
+export type Miniatures = {
+  of(design: SampleDesign, context: Omit<MiniatureContext, "store">): Promise<Miniature>;
+  /** What the report says of one. */
+  coverage(design: SampleDesign, miniature: Miniature): SampleCoverage;
+};
+
+export const copiedMiniatures = (store: MiniatureStore): Miniatures => ({
+  of: (design, context) => miniatureOf(design, { ...context, store }),
+  coverage: (design, miniature) => miniatureCoverage(design, miniature, store),
+});
+
 /** Returns a kept miniature of this design if its source is unchanged and it is large enough, or builds one. */
-export async function miniatureOf(design: SampleDesign, context: MiniatureContext): Promise<Miniature> {
+async function miniatureOf(design: SampleDesign, context: MiniatureContext): Promise<Miniature> {
   const { source } = design;
   const { session, store, sample, parallelism, attempt } = context;
   const leading = leaderOf(design, context.designs);
@@ -89,7 +101,7 @@ function fingerprintOf(design: SampleDesign, more: unknown): string {
   return digestOf([rows.from, selection, inputs, more], 16);
 }
 
-export function miniatureCoverage(design: SampleDesign, miniature: Miniature, store: MiniatureStore): SampleCoverage {
+function miniatureCoverage(design: SampleDesign, miniature: Miniature, store: MiniatureStore): SampleCoverage {
   const { source } = design;
   const words = (expression: Expression): string => render(expression).replaceAll("`", "");
   const unit = "leader" in design ? design.on.map(({ own }) => own) : miniature.byGroup ? undefined : design.unit;

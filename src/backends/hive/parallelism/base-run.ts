@@ -30,6 +30,15 @@ const NEWEST_PARTITIONS = 200;
 /** Of several such tables, the one with the most mappers says most. The base is compiled, and writes nothing. */
 export async function findBaseRun(base: Base, settings: Settings, cluster: Cluster): Promise<BaseRun | undefined> {
   const written = await tasksByTable(statementsOf([base.program]).filter(writesRows), settings, cluster);
+  return baseRunAmong(written, base, cluster);
+}
+
+/** `written` has the tasks that wrote each of some tables. */
+export async function baseRunAmong(
+  written: ReadonlyMap<TableName, number>,
+  base: Base,
+  cluster: Cluster,
+): Promise<BaseRun | undefined> {
   if (written.size === 0) return undefined;
   const finder = new MapOnlyWrites(written, cluster);
   await runTrial([base.program], new Workspace(cluster, base.variant.schema, base.variant.allow), finder);

@@ -26,6 +26,8 @@ export type RowFlow = {
   altersRows?: true;
   /** The expressions by which any shuffle so far has assigned rows to reducers. */
   spreadBy?: (Expression | undefined)[];
+  /** Those of the last shuffle alone. */
+  lastSpreadBy?: (Expression | undefined)[];
   /** The keys of the last shuffle. */
   shuffledBy?: (Expression | undefined)[];
 };

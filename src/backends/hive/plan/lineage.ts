@@ -112,8 +112,9 @@ function through({ type, details }: Operator, flow: RowFlow): RowFlow {
     case SHUFFLE: {
       const sent = Object.entries<string>(details["columnExprMap:"] ?? {});
       const columns = new Map(sent.map(([name, text]) => [name, expressionOf(text, flow.columns)]));
-      const spreadBy = [...(flow.spreadBy ?? []), ...evaluate(details["Map-reduce partition columns:"])];
-      return { ...flow, columns, spreadBy, shuffledBy: evaluate(details["key expressions:"]) };
+      const lastSpreadBy = evaluate(details["Map-reduce partition columns:"]);
+      const spreadBy = [...(flow.spreadBy ?? []), ...lastSpreadBy];
+      return { ...flow, columns, spreadBy, lastSpreadBy, shuffledBy: evaluate(details["key expressions:"]) };
     }
     case "Group By Operator": {
       const keys = evaluate(details["keys:"]);

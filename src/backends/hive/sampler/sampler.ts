@@ -15,8 +15,8 @@ import { withSettings } from "../../live/settings.js";
 import { countHiveFiles, type HiveFileBudget } from "../file-budget.js";
 import { mergeModel, mergeSettings } from "../merge.js";
 import type { SampleDesign } from "../miniature/design.js";
-import { type MiniatureContext, miniatureOf } from "../miniature/miniature.js";
-import type { Miniature, MiniatureStore } from "../miniature/store.js";
+import type { MiniatureContext, Miniatures } from "../miniature/miniature.js";
+import type { Miniature } from "../miniature/store.js";
 import type { HivePlan } from "../plan/plan.js";
 import { orcScan, type Scan } from "../plan/scan.js";
 import { type WriterStage, writerShape, writerStages } from "../plan/writers.js";
@@ -35,7 +35,7 @@ import {
 } from "./task-counts.js";
 import { weightsOf } from "./weights.js";
 
-type SamplerOptions = MethodOptions & { store: MiniatureStore; budget: HiveFileBudget };
+type SamplerOptions = MethodOptions & { miniatures: Miniatures; budget: HiveFileBudget };
 
 const UNCOUNTED_MAPPERS = "The sample had other mappers than a full run would, so their number is worked out.";
 const GROUPING = "tez.grouping.*";
@@ -140,7 +140,7 @@ export class HiveSampler {
   ): Promise<Miniature> {
     const { attempt } = this.options;
     try {
-      return await miniatureOf(design, { ...this.options, ...context });
+      return await this.options.miniatures.of(design, { ...this.options, ...context });
     } catch (error) {
       if (!(error instanceof StatementError) || error instanceof DeniedError) throw error;
       // Hive cannot compile every expression that its plans print, so try a sample that uses no keys or filters.

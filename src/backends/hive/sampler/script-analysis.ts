@@ -1,6 +1,6 @@
 import type { Settings } from "../../../model/settings.js";
 import type { Statement, TableName } from "../../../model/statement.js";
-import type { SampleSettings } from "../../../model/variant.js";
+import type { SampleHints } from "../../../model/variant.js";
 import type { TargetWrite } from "../../../model/writes.js";
 import { quoteTable } from "../../../sql/quote.js";
 import type { Cluster } from "../../live/connection/cluster.js";
@@ -15,7 +15,7 @@ import { explain, type HivePlan, sinksOf } from "../plan/plan.js";
 import { inputsOf, sourceOf } from "../plan/source.js";
 import { NO_MERGE } from "../tasks/index.js";
 
-type AnalysedWrite = {
+export type AnalysedWrite = {
   statement: Statement;
   targets: Target[];
   plan: HivePlan;
@@ -81,14 +81,8 @@ export class ScriptAnalysis implements Method {
   }
 
   /** How to sample each statement. A statement whose rows come from no sampled source has no entry. */
-  samplings(hints: SampleSettings, withKeys: boolean): Map<Statement, WriteSampling> {
-    const bySize = this.trace(({ bytes }) => bytes, hints).flatMap((flows) => [...flows.values()].flat());
-    // A large source that holds the partition key is made to drive its joins, so that it can be stratified by that key.
-    const isLarge = largeAmong(bySize.flatMap(sourcesIn));
-    const keyed = bySize
-      .flatMap(({ partitionKeys }) => partitionKeys.flatMap((key) => (key ? sourcesOf(key) : [])))
-      .filter(isLarge);
-    const traced = this.trace((source) => source.bytes * (keyed.includes(source) ? 1000 : 1), hints);
+  samplings(hints: SampleHints, withKeys: boolean): Map<Statement, WriteSampling> {
+    const traced = this.flows(hints);
     const outputs = traced.flatMap((flows) => [...flows.values()]);
     const designs = designsFor(outputs, hints, withKeys);
     const samplings = new Map<Statement, WriteSampling>();
@@ -101,7 +95,18 @@ export class ScriptAnalysis implements Method {
     return samplings;
   }
 
-  private trace(weight: (source: Source) => number, hints: SampleSettings): Map<string, OutputFlow[]>[] {
+  /** For each statement, the flows into each of its targets. */
+  flows(hints: SampleHints): Map<string, OutputFlow[]>[] {
+    const bySize = this.trace(({ bytes }) => bytes, hints).flatMap((flows) => [...flows.values()].flat());
+    // A large source that holds the partition key is made to drive its joins, so that it can be stratified by that key.
+    const isLarge = largeAmong(bySize.flatMap(sourcesIn));
+    const keyed = bySize
+      .flatMap(({ partitionKeys }) => partitionKeys.flatMap((key) => (key ? sourcesOf(key) : [])))
+      .filter(isLarge);
+    return this.trace((source) => source.bytes * (keyed.includes(source) ? 1000 : 1), hints);
+  }
+
+  private trace(weight: (source: Source) => number, hints: SampleHints): Map<string, OutputFlow[]>[] {
     const twins = new Map<TableName, OutputFlow[]>();
     return this.steps.map(({ plan, sources, targets }) => {
       const written = targets.map((target) => {

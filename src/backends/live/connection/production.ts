@@ -12,8 +12,8 @@ export class Production implements Lister {
   private readonly tables = new Map<TableName, TableInfo | undefined>();
 
   constructor(
-    private readonly server: Server,
-    private readonly scratch: Scratch,
+    protected readonly server: Server,
+    protected readonly scratch: Scratch,
   ) {}
 
   /** Each table is described once and then remembered, so that the base and the head see the same definition. */

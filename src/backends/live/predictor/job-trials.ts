@@ -5,13 +5,7 @@ import type { Parallelism } from "../../../model/parallelism.js";
 import { type Program, settingsOf, statementsOf } from "../../../model/script.js";
 import type { Holdings } from "../../../model/table.js";
 import type { JobToRun, Variant } from "../../../model/variant.js";
-import {
-  type FixedOutputs,
-  type FixPredictor,
-  type JobPredictor,
-  outcomeOf,
-  type PredictorOptions,
-} from "../../predictor.js";
+import { type FixedOutputs, type JobPredictor, outcomeOf, type PredictorOptions } from "../../predictor.js";
 import type { Cluster } from "../connection/cluster.js";
 import type { Backend } from "../method/backend.js";
 import { cleanUp } from "../scratch/clean-up.js";
@@ -90,10 +84,10 @@ export class JobTrials implements JobPredictor {
     const compare = () => this.hasRowsOfHead(fixed, variant);
     const hasSameRows = async () =>
       (await ignoring(CheckError, this.kept.haveSameRows([head, fixed], compare))) ?? false;
-    return { outputs: fixed.outcome.outputs, hasSameRows };
+    return { outputs: fixed.outcome.outputs, unknowns: fixed.outcome.unknowns, hasSameRows };
   }
 
-  withHead(head: Variant): FixPredictor {
+  withHead(head: Variant): JobTrials {
     const trials = new JobTrials({ ...this.job, head }, this.shared);
     trials.parallelism = this.parallelism;
     return trials;

@@ -1,2 +1,0 @@
-import { createRequire as createBundleRequire } from "node:module";const require = createBundleRequire(import.meta.url);process.noDeprecation ||= true;
-import{a}from"./chunk-J5OU5MC4.js";import"./chunk-3LDBJRJQ.js";import"./chunk-VDZT4ALA.js";import"./chunk-TLVIYVO2.js";import"./chunk-FVMHIX5I.js";import"./chunk-62BVUQXN.js";import"./chunk-DANYJX6N.js";import"./chunk-WACMF3FA.js";import"./chunk-WG5JM7NA.js";export{a as auditReport};

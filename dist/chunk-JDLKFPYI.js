@@ -1,0 +1,2 @@
+import { createRequire as createBundleRequire } from "node:module";const require = createBundleRequire(import.meta.url);process.noDeprecation ||= true;
+import{a as t}from"./chunk-WG5JM7NA.js";function s(e){return e===""?"''":/[^\w@%\-+=:,./]/.test(e)?("'"+e.replace(/('+)/g,`'"$1"'`)+"'").replace(/^''|''$/g,""):e}t(s,"quote");function r(e){if(!Array.isArray(e))throw new TypeError("args should be an array");return e.map(s).join(" ")}t(r,"join");export{s as a,r as b};

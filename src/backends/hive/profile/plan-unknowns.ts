@@ -1,0 +1,94 @@
+// Finds the steps of a statement whose effect depends on real values, and that no profile can therefore record.
+import type { Unknown } from "../../../model/measurement.js";
+import type { TableName } from "../../../model/statement.js";
+import type { Profile } from "../../../profile/format.js";
+import { isCode, tokenize } from "../../../sql/lexer.js";
+import { unquoteIdentifier, unquoteString } from "../../../sql/quote.js";
+import { quoted } from "../../../words.js";
+import { conjuncts, expressionOf } from "../plan/expression.js";
+import type { OutputFlow } from "../plan/lineage.js";
+import { type Operator, tableOf } from "../plan/plan.js";
+import { scopeOf } from "../plan/source.js";
+import type { AnalysedWrite } from "../sampler/script-analysis.js";
+import { executionEngine } from "../tasks/index.js";
+import { tez } from "../tasks/tez.js";
+import { termsOf, without } from "./reading.js";
+import { NotRecorded } from "./recorded.js";
+import { unrecordable } from "./unknowns.js";
+
+/** Conditions that keep the same share of any rows with the recorded frequencies. */
+const BY_SHAPE =
+  /^\(?(?:(?:row_number|rank|dense_rank)_window_\d+ [<=]+ \d+|\w+ is (?:not )?null|rand\(\d*\) [<>]=? [\d.E-]+D?|true|false)\)?$/;
+const CLAUSE = /^(?:SELECT|FROM|WHERE|ON|BY|HAVING|PARTITION|JOIN|LIMIT|UNION|GROUP|ORDER|DISTRIBUTE|CLUSTER|SORT)$/i;
+
+type Context = { profile: Profile; flows: OutputFlow[]; partitions: number; isScratch(table: TableName): boolean };
+
+export function unknownsInPlan(step: AnalysedWrite, context: Context): Unknown[] {
+  const { plan, sources, settings } = step;
+  const { profile, flows, partitions, isScratch } = context;
+  const scanned = new Set(plan.operators.flatMap((operator) => tableOf(operator) ?? []));
+  const lacking = [...scanned].find((name) => name in profile.tables && !isScratch(name) && !sources.has(name));
+  if (lacking) throw new NotRecorded(`The profile has none of the partitions of ${quoted(lacking)} that the job reads`);
+
+  // A partition that one reducer writes has one file, whatever a filter leaves of it.
+  const isGathered = flows.every(({ lastSpreadBy, partitionKeys }) => {
+    return (
+      lastSpreadBy?.length &&
+      !lastSpreadBy.includes(undefined) &&
+      without(termsOf(lastSpreadBy), termsOf(partitionKeys)).length === 0
+    );
+  });
+  const dropping = (what: string): Unknown => ({
+    ...unrecordable(what),
+    effect: isGathered ? "rows" : "writers",
+    amount: partitions,
+  });
+  const has = (type: RegExp): boolean => plan.operators.some((operator) => type.test(operator.type));
+  const unbounded = [
+    has(/^Transform/) && "what the job's script makes of its rows",
+    executionEngine(settings) !== tez && has(/Join Operator$/) && "how MapReduce would run the job's joins",
+    ...[...sources.keys()].flatMap((name) => disguisedConditions(step.statement.text, name, profile)),
+  ];
+  return [
+    ...plan.operators
+      .flatMap((operator) => lateConditions(operator, step))
+      .map((text) => dropping(`how many rows meet ${text}`)),
+    ...(has(/^UDTF/) ? [dropping("how many rows the job's table function makes")] : []),
+    ...unbounded.flatMap((what): Unknown | [] => (what ? { ...unrecordable(what), effect: "anything" } : [])),
+  ];
+}
+
+/** The conditions that no query on a source could repeat, as after a join or a grouping. */
+function lateConditions({ type, details, parents: [parent] }: Operator, { sources }: AnalysedWrite): string[] {
+  const ofJoin = [details["residual filter predicates:"], ...Object.values(details["filter predicates:"] ?? {})];
+  const source = parent && sources.get(tableOf(parent) ?? "");
+  const own = type === "Filter Operator" ? conjuncts(details["predicate:"] ?? "") : [];
+  return [
+    ...own.filter((text) => !source || !expressionOf(text, scopeOf(source))),
+    ...ofJoin.flatMap((text) => text || []),
+  ]
+    .filter((text) => !BY_SHAPE.test(text))
+    .map((text) => `the condition ${quoted(String(text).replace(/(?:VALUE\.|KEY\.)?_col\d+/g, "…"))}`);
+}
+
+/** Made-up partition values meet a condition as the real ones do only if it compares them with recorded values. */
+function disguisedConditions(sql: string, name: TableName, { tables }: Profile): string[] {
+  const { disguised = [], partitions = [] } = tables[name] ?? {};
+  const recorded = new Set(partitions.flatMap(([values]) => values));
+  const words = tokenize(sql)
+    .filter(isCode)
+    .map(({ text }) => text);
+  return words.flatMap((word, at) => {
+    if (!disguised.includes(unquoteIdentifier(word).toLowerCase())) return [];
+    if (!/^(?:WHERE|ON|HAVING)$/i.test(words.slice(0, at).findLast((one) => CLAUSE.test(one)) ?? "")) return [];
+    const end = words.findIndex((one, index) => index > at && (CLAUSE.test(one) || /^(?:AND|OR)$/i.test(one)));
+    const [operator = "", ...rest] = words.slice(at + 1, end < 0 ? undefined : end);
+    const literals = rest
+      .filter((one) => /^['"\d]/.test(one))
+      .map((one) => (/^\d/.test(one) ? one : unquoteString(one)));
+    const isPlain =
+      literals.length === 0 || (/^(?:=|<>|!=|IN|NOT)$/i.test(operator) && !/LIKE|BETWEEN/i.test(rest[0] ?? ""));
+    if (isPlain && literals.every((literal) => recorded.has(literal))) return [];
+    return `which partitions of ${quoted(name)} meet ${quoted([word, operator, ...rest].join(" "))}`;
+  });
+}

@@ -1,0 +1,156 @@
+// Predicts one job from a profile. The base is predicted with the head, since the head's result depends on its test.
+import type { Problem } from "../../../errors.js";
+import type { Candidate, FixSubject } from "../../../fixes/subject.js";
+import type { TrialOutcome, Unknown } from "../../../model/measurement.js";
+import type { JobToRun, Variant } from "../../../model/variant.js";
+import { withBounds } from "../../../profile/bounds.js";
+import type { Profile } from "../../../profile/format.js";
+import { selfCheck } from "../../../profile/self-check.js";
+import { MARK } from "../../../profile/values.js";
+import { quoted } from "../../../words.js";
+import type { JobTrials } from "../../live/predictor/job-trials.js";
+import type { FixedOutputs, FixPredictor, JobPredictor } from "../../predictor.js";
+import { HOW_TO_ADD } from "./recorded.js";
+
+/** `command` is the one that would add a change's needs to the profile. */
+export type ProfileInUse = { profile: Profile; command: string };
+
+const ON_CLUSTER = "Check it on the cluster, with `writegate check --no-profile`.";
+/** The advice of a check on a sample, which is of no use without a cluster. */
+const RUN_WHOLE = / (?:Raise sample\.wholeUpTo|Run it with --whole|Name its column in sample\.keys).*$/;
+const MISSING_TABLE = /The table (\S+) does not exist\..*/;
+const MOST_NAMED = 3;
+
+export class ProfileTrials implements JobPredictor {
+  private base?: TrialOutcome;
+  /** The ids of the unknowns that cannot matter, since the base rests on them too, and was predicted rightly. */
+  private settled = new Set<string>();
+  private ofHead = new Set<string>();
+
+  constructor(
+    private readonly job: JobToRun,
+    private readonly trials: JobTrials,
+    private readonly source: ProfileInUse,
+  ) {}
+
+  async predictHead(): Promise<TrialOutcome> {
+    const measured = await this.trials.predictHead();
+    if (measured.status !== "measured") return this.bounded(measured);
+    // Predicting the base adds notes to the head's outcome, of files that the replica does not really hold.
+    const head = { ...measured, notes: [...measured.notes] };
+    this.ofHead = new Set(head.unknowns?.map(({ id }) => id));
+    if (!this.job.base || head.outputs.length === 0) return this.bounded(head);
+
+    const base = await this.trials.predictBase(this.job.base);
+    const { tables } = this.source.profile;
+    const outputs = base.status === "measured" && !base.pastBudget ? base.outputs : [];
+    const checks = outputs.flatMap((output) => selfCheck(output, tables[output.table]?.output) ?? []);
+    const wrong = checks.find(({ agrees }) => !agrees);
+    if (base.status === "measured" && checks.length > 0 && !wrong)
+      this.settled = new Set(base.unknowns?.map(({ id }) => id));
+    this.base = this.bounded(base);
+    if (wrong) {
+      const advice = `If the base's SQL, input or settings have changed since, take the profile again. ${ON_CLUSTER.replace("Check", "If not, check")}`;
+      return failed(
+        `${wrong.summary} The two disagree, so the prediction for this change cannot be trusted. ${advice}`,
+      );
+    }
+    head.notes.push(...checks.map(({ summary }) => `${summary} The two agree.`));
+    if (checks.length === 0) head.notes.push("The profile has no run of the base to test the prediction against.");
+    return this.bounded(head);
+  }
+
+  async predictBase(base: Variant): Promise<TrialOutcome> {
+    this.base ??= this.bounded(await this.trials.predictBase(base));
+    return this.base;
+  }
+
+  proposeFixes(subject: FixSubject): Candidate[] {
+    return this.trials.proposeFixes(subject);
+  }
+
+  /** A fix that rests on an unknown of its own, as one that names a made-up value does, cannot be proved. */
+  async predictFix(fixed: Variant): Promise<FixedOutputs | undefined> {
+    const rerun = await this.trials.predictFix(fixed);
+    const isProved = ({ id, effect }: Unknown): boolean => this.ofHead.has(id) || effect === "shuffle";
+    return rerun?.unknowns?.every(isProved) ? rerun : undefined;
+  }
+
+  withHead(head: Variant): FixPredictor {
+    const other = new ProfileTrials({ ...this.job, head, base: undefined }, this.trials.withHead(head), this.source);
+    other.settled = this.settled;
+    return other;
+  }
+
+  async holdingsOf(): Promise<undefined> {}
+
+  async close(): Promise<void> {
+    await this.trials.close();
+  }
+
+  private bounded(outcome: TrialOutcome): TrialOutcome {
+    if (outcome.status !== "measured") return this.explained(outcome.status, outcome.problem);
+    const { profile } = this.source;
+    const open = [...new Map(outcome.unknowns?.map((one) => [one.id, one])).values()].filter(
+      ({ id }) => !this.settled.has(id),
+    );
+    const unbounded = open.filter(({ effect }) => effect === "anything");
+    if (unbounded.length > 0) return failed(this.notShown(unbounded));
+    const dropping = open.filter(({ effect }) => effect === "rows" || effect === "writers");
+    const empty = outcome.outputs.find(({ partitions }) => partitions.length === 0);
+    if (empty)
+      return failed(
+        dropping.length > 0 ? this.notShown(dropping) : `No made-up row reached ${quoted(empty.table)}. ${ON_CLUSTER}`,
+      );
+
+    const deciding = dropping.length > 0 ? dropping : open.filter(({ effect }) => effect === "bytes");
+    const isNear = `Its files are too near a limit for a profile to show that it passes. ${ON_CLUSTER}`;
+    const reason = deciding.length > 0 ? this.notShown(deciding) : isNear;
+    const origin = `The profile was taken on ${profile.takenOn}, from ${profile.engine}. Partition names in this report are made up, unless they are dates or literals of the job. A made-up text starts with ${quoted(MARK)}.`;
+    return {
+      ...outcome,
+      method: "profile",
+      coverage: [],
+      outputs: outcome.outputs.map((output) => withBounds(output, open)),
+      notes: [
+        origin,
+        ...outcome.notes,
+        ...open.map(({ what }) => `The profile does not show ${what}. The range allows for that.`),
+      ],
+      unsure: { problem: { code: "unprojectable", reason }, mayBeBetter: dropping.length > 0 },
+    };
+  }
+
+  private notShown(unknowns: Unknown[]): string {
+    const named = unknowns.slice(0, MOST_NAMED).map(({ what }) => what);
+    const advice = unknowns.every(({ isRecordable }) => isRecordable) ? this.howToAdd : ON_CLUSTER;
+    return `Its files depend on ${named.join(", and on ")}, which the profile does not show. ${advice}`;
+  }
+
+  private get howToAdd(): string {
+    return `To add it, run ${quoted(this.source.command)} on this branch where the cluster can be reached, and merge that file first.`;
+  }
+
+  /** A table that the profile lacks may well exist, so the job is not at fault for it. */
+  private explained(status: "invalid" | "failed", problem: Problem): TrialOutcome {
+    const { code, reason } = problem;
+    const missing = MISSING_TABLE.exec(reason)?.[1];
+    if (missing) {
+      const why = this.source.profile.leftOut[missing];
+      const advice = why
+        ? `${why} ${ON_CLUSTER.replace("Check", "Or check")}`
+        : `If it exists, ${this.howToAdd.replace("To add it, ", "")}`;
+      const lacking = reason.replace(MISSING_TABLE, () => `The profile does not have ${quoted(missing)}. ${advice}`);
+      return { status: "failed", problem: { ...problem, code: "unprojectable", reason: lacking } };
+    }
+    if (reason.includes(HOW_TO_ADD))
+      return { status, problem: { ...problem, reason: reason.replace(HOW_TO_ADD, () => this.howToAdd) } };
+    return {
+      status,
+      problem:
+        code === "unprojectable" ? { ...problem, reason: `${reason.replace(RUN_WHOLE, "")} ${ON_CLUSTER}` } : problem,
+    };
+  }
+}
+
+const failed = (reason: string): TrialOutcome => ({ status: "failed", problem: { code: "unprojectable", reason } });
