@@ -12,7 +12,7 @@ inputs:
   config:
     description: The path of the config. Without it, writegate.yml at the top of the repository.
   hive-url:
-    description: The JDBC URL as Beeline takes it, or `sandbox`. It wins over the environment and the config.
+    description: The JDBC URL as Beeline takes it, or `sandbox`. It wins over the environment, and over the config and its profile.
   hive-user:
     description: The account that runs the jobs.
   hive-password:
@@ -25,6 +25,8 @@ inputs:
     description: The path of the manifest.json that `dbt compile` wrote for the pull request. It wins over the config.
   dbt-base-manifest:
     description: The path of the one that it wrote for the base.
+  take-profile:
+    description: The path at which to write a profile of the cluster, in place of checking changed jobs.
   audit:
     description: Tables to audit as they stand, such as `sales.* ods.events`, in place of checking changed jobs.
   connection:

@@ -1,6 +1,7 @@
-// Makes a repository of the examples, breaks a job, and applies the fix that writegate offers.
+// Makes a repository of the examples, breaks a job, and applies the fix that writegate offers. With `--profile`, the
+// warehouse is profiled and then stopped, so that the checks have no cluster.
 import { execFileSync, spawnSync } from "node:child_process";
-import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -26,6 +27,21 @@ function writegate(args, expected) {
     throw new Error(`\`writegate ${args[0]}\` ended with ${status}, where ${expected} was expected.`);
 }
 
+const withProfile = process.argv.includes("--profile");
+const PROFILE = "writegate.profile.json";
+
+/** Leaves production as last night's run did, takes its profile, and commits that. */
+function replaceClusterByProfile() {
+  const settings = "SET hive.exec.dynamic.partition.mode=nonstrict;";
+  writegate(["sandbox", "sql", "-e", settings + readFileSync(job, "utf8").replaceAll("${dt}", "2026-03-01")], 0);
+  writegate(["profile", "--out", PROFILE], 0);
+  appendFileSync(join(repository, "writegate.yml"), `\nprofile: ${PROFILE}\n`);
+  git(["add", "."]);
+  git(["commit", "--quiet", "--message", "Add a profile"]);
+  writegate(["sandbox", "stop"], 0);
+  writegate(["sandbox", "start", "--engine", "profile"], 0);
+}
+
 const say = (text) => console.log(`\n━━ ${text}\n`);
 
 // Ctrl-C reaches the running command, whose failure then leads to the clean-up below.
@@ -39,8 +55,17 @@ try {
   say("1. Start a real Hive, and fill the example warehouse.");
   writegate(["sandbox", "start"], 0);
 
-  say("2. A change filters out refunds, and loses the DISTRIBUTE BY on the way.");
-  writeFileSync(job, readFileSync(job, "utf8").replace(/\r?\nDISTRIBUTE BY country/, " AND amount > 0"));
+  if (withProfile) {
+    say("Take its profile, which holds no rows, and stop it. From here on there is no cluster.");
+    replaceClusterByProfile();
+  }
+
+  // What a new filter keeps is not in the profile, so that change would be `not-checked`.
+  const [what, edit] = withProfile
+    ? ["sorts the orders", "\nSORT BY order_id"]
+    : ["filters out refunds", " AND amount > 0"];
+  say(`2. A change ${what}, and loses the DISTRIBUTE BY on the way.`);
+  writeFileSync(job, readFileSync(job, "utf8").replace(/\r?\nDISTRIBUTE BY country/, edit));
   git(["diff"]);
   writegate(["check", "--report", report], 1);
 
@@ -53,6 +78,7 @@ try {
   console.error(`The demo stopped: ${error.message}`);
   process.exitCode = 1;
 } finally {
-  spawnSync(process.execPath, [here("../dist/cli.js"), "sandbox", "stop"], options);
+  for (const engine of withProfile ? ["hive", "profile"] : ["hive"])
+    spawnSync(process.execPath, [here("../dist/cli.js"), "sandbox", "stop", "--engine", engine], options);
   rmSync(folder, { recursive: true, force: true });
 }

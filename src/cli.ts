@@ -178,9 +178,10 @@ program
   .description("find the jobs, and write a first config and workflow; overwrites nothing")
   .option("--config <file>", "where to write the config (default: writegate.yml)")
   .option("--action <owner/repo@ref>", "the repository and version of writegate that the workflow uses")
-  .action(async ({ config, action }) => {
+  .option("--profile", "check pull requests from a profile, and write a second workflow that takes it")
+  .action(async ({ config, action, profile }) => {
     const { runInit } = await import("./commands/init.js");
-    process.exitCode = runInit({ cwd, config, action }, terminal);
+    process.exitCode = runInit({ cwd, config, action, profile }, terminal);
   });
 
 program

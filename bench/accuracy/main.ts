@@ -76,6 +76,8 @@ async function compareAll(platform: Platform): Promise<void> {
 }
 
 if (values.profile)
-  await onSandbox("accuracy", (platform) => compareWithProfiles(platform, wanted, values["keep-profiles"]));
+  await onSandbox("accuracy", (platform) =>
+    compareWithProfiles({ platform, wanted, keepsProfiles: values["keep-profiles"] }),
+  );
 else if (values.yarn) await onYarn("accuracy", (platform, cluster) => compareOnYarn(platform, cluster, wanted));
 else await (values.spark ? onSpark : values.hive3 ? onHive3 : onSandbox)("accuracy", compareAll);

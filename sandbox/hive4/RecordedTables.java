@@ -1,5 +1,3 @@
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.File;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -12,15 +10,29 @@ import org.apache.hadoop.hive.metastore.Warehouse;
 import org.apache.hadoop.hive.metastore.api.*;
 import org.apache.hadoop.hive.metastore.api.utils.DecimalUtils;
 import org.apache.hadoop.hive.ql.metadata.Hive;
+import org.apache.hive.com.fasterxml.jackson.databind.JsonNode;
+import org.apache.hive.com.fasterxml.jackson.databind.ObjectMapper;
 
 /**
  * Gives an empty table the partitions and statistics that a profile records. SQL would need a statement for each
- * column of each partition. A check calls these methods through {@code reflect}, with the path of a JSON file.
+ * column of each partition. A check calls it through {@code reflect}, with the path of a JSON file.
  */
 public final class RecordedTables {
+  /** Gives what went wrong, or an empty text, since {@code reflect} turns an exception into NULL. */
+  public static String call(String method, String path) {
+    try {
+      JsonNode request = new ObjectMapper().readTree(new File(path));
+      if (method.equals("addPartitions")) addPartitions(request);
+      else setStatistics(request);
+      return "";
+    } catch (Exception | LinkageError failure) {
+      failure.printStackTrace();
+      return failure.toString();
+    }
+  }
+
   /** Takes {@code database}, {@code table} and {@code partitions}, each with its values. */
-  public static String addPartitions(String path) throws Exception {
-    JsonNode request = new ObjectMapper().readTree(new File(path));
+  private static void addPartitions(JsonNode request) throws Exception {
     Table table = tableOf(request);
     List<Partition> partitions = new ArrayList<>();
     for (JsonNode values : request.get("partitions")) {
@@ -30,12 +42,11 @@ public final class RecordedTables {
       for (String key : StatsSetupConst.FAST_STATS) parameters.put(key, "0");
       partitions.add(new Partition(textsOf(values), table.getDbName(), table.getTableName(), 0, 0, storage, parameters));
     }
-    return String.valueOf(client().add_partitions(partitions));
+    client().add_partitions(partitions);
   }
 
   /** Takes {@code partitions} with their {@code values}, {@code parameters} and {@code columns}. */
-  public static String setStatistics(String path) throws Exception {
-    JsonNode request = new ObjectMapper().readTree(new File(path));
+  private static void setStatistics(JsonNode request) throws Exception {
     Table table = tableOf(request);
     EnvironmentContext asGiven = new EnvironmentContext();
     asGiven.putToProperties(StatsSetupConst.DO_NOT_UPDATE_STATS, StatsSetupConst.TRUE);
@@ -64,10 +75,10 @@ public final class RecordedTables {
       own.setEngine("hive");
       if (!columns.isEmpty()) statistics.add(own);
     }
-    if (statistics.isEmpty()) return "true";
+    if (statistics.isEmpty()) return;
     SetPartitionsStatsRequest update = new SetPartitionsStatsRequest(statistics);
     update.setEngine("hive");
-    return String.valueOf(client().setPartitionColumnStatistics(update));
+    client().setPartitionColumnStatistics(update);
   }
 
   private static ColumnStatisticsData dataOf(JsonNode column) {

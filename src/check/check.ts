@@ -67,6 +67,8 @@ async function checkJobs(setup: CheckSetup, options: CheckOptions): Promise<Map<
     if (judgement) judgements.set(job, judgement);
     else toRun.push(job as Runnable);
   }
+  if (setup.profileFor(setup.defaultServer))
+    await options.fetchEngine?.(toRun.some(({ server }) => setup.profileFor(server)));
   const open = new Set<OpenRun>();
   const progress: Progress = (message) => options.progress(withoutSecrets(message, options.connection));
   for (const jobs of grouped(toRun, ({ server }) => server.name)) {
@@ -101,6 +103,7 @@ async function openPredictor(server: Server, setup: CheckSetup, options: CheckOp
   const { allow } = setup.config;
   const profile = setup.profileFor(server);
   if (profile) {
+    if ("fault" in profile) throw profile.fault;
     const { openProfilePredictor } = await import("../backends/profile-predictor.js");
     return openProfilePredictor(runs, profile, { ...options, allow, jobTimeoutSeconds: server.hive.jobTimeout });
   }

@@ -22,6 +22,8 @@ export type CheckOptions = PredictorOptions &
     /** The path of a profile to use in place of a cluster. `false` uses the cluster even if the config names a profile. */
     profile?: string | false;
     maxJobs?: number;
+    /** Called if a profile is in force, before any job runs. `isNeeded` says whether one will. */
+    fetchEngine?: (isNeeded: boolean) => Promise<void>;
     /** Set by the Action: URLs from a config that only the pull request has, and not its base, get no credentials. */
     guardCredentials?: boolean;
     /** Called with the runs that may have tables: before any is created, and again once a run's are known to be gone. */

@@ -38,7 +38,7 @@ export function select(options: CheckOptions): CheckSetup {
   const servers = serversOf(config, options.connection, isUntrusted);
 
   const profile = chosenProfile(repo, comparison, options);
-  const defaults = { ...sessionStart(servers[0].url), allow: config.allow, seenOn: profile?.profile.takenOn };
+  const defaults = { ...sessionStart(servers[0].url), allow: config.allow, seenOn: profile?.profile?.takenOn };
   const today = new Date().toISOString().slice(0, 10);
   const { vars, maxJobs } = options;
   const selection = selectJobs({ repo, comparison, paths, vars, servers, defaults, today, maxJobs });

@@ -4,7 +4,7 @@ const EXAMPLES: Record<string, string[]> = {
   plan: ["", "jobs/daily.hql --var dt=2026-03-01"],
   audit: ["sales.orders", "'sales.legacy_*' --recent 7", "'sales.*' --last-report audit.json --report audit.json"],
   profile: ["--out writegate.profile.json", "--out writegate.profile.json --base main"],
-  init: ["--action OWNER/writegate@REF"],
+  init: ["--action OWNER/writegate@REF", "--profile --action OWNER/writegate@REF"],
   doctor: ["", "--config staging/writegate.yml"],
   sweep: ["--dry-run", "--older-than 0s --format json"],
   sandbox: ["start", 'sql -e "SHOW DATABASES"', "stop"],

@@ -2,7 +2,7 @@ import { mkdirSync, realpathSync, writeFileSync } from "node:fs";
 import { dirname, posix, resolve } from "node:path";
 import { defaultConfig } from "../config/parse.js";
 import { starterConfig } from "../config/starter.js";
-import { starterWorkflow } from "../config/starter-workflow.js";
+import { profileWorkflow, starterWorkflow } from "../config/starter-workflow.js";
 import { CheckError } from "../errors.js";
 import { discoverJobs } from "../jobs/discover.js";
 import { askGit } from "../jobs/git/git.js";
@@ -14,11 +14,13 @@ import { counted, quoted } from "../words.js";
 import type { Terminal } from "./process.js";
 
 const WORKFLOW_PATH = ".github/workflows/writegate.yml";
+const PROFILE_WORKFLOW_PATH = ".github/workflows/writegate-profile.yml";
+const PROFILE_NAME = "writegate.profile.json";
 const UNKNOWN_ACTION = "OWNER/writegate@REF";
 
-type InitOptions = { cwd: string; config?: string; action?: string };
+type InitOptions = { cwd: string; config?: string; action?: string; profile?: boolean };
 
-export function runInit({ cwd, config = CONFIG_NAME, action }: InitOptions, { print }: Terminal): number {
+export function runInit({ cwd, config = CONFIG_NAME, action, profile }: InitOptions, { print }: Terminal): number {
   const [, repository, ref] = /^([\w.-]+\/[\w.-]+)@([\w./-]+)$/.exec(action ?? "") ?? [];
   if (action !== undefined && !repository)
     throw new CheckError("config", `\`--action\` must be written as ${UNKNOWN_ACTION}.`);
@@ -35,15 +37,21 @@ export function runInit({ cwd, config = CONFIG_NAME, action }: InitOptions, { pr
     needsRunDate,
     schemaUrl,
     usesBothEngines,
+    profile: profile ? PROFILE_NAME : undefined,
     dbtFolder: dbt && (posix.relative(side.folder, dbt.folder) || "."),
   });
   const wroteConfig = create(root, configPath, starter);
-  const workflow = starterWorkflow(action ?? UNKNOWN_ACTION, {
+  const profilePath = profile ? posix.join(side.folder, PROFILE_NAME) : undefined;
+  const needs = {
     configPath: configPath === CONFIG_NAME ? undefined : configPath,
     dbtFolder: dbt?.folder,
     usesBothEngines,
-  });
-  const wroteWorkflow = create(root, WORKFLOW_PATH, workflow);
+    profilePath,
+  };
+  const wroteWorkflow = create(root, WORKFLOW_PATH, starterWorkflow(action ?? UNKNOWN_ACTION, needs));
+  const wroteSchedule =
+    profile && create(root, PROFILE_WORKFLOW_PATH, profileWorkflow(action ?? UNKNOWN_ACTION, needs));
+  const workflows = [wroteWorkflow && WORKFLOW_PATH, wroteSchedule && PROFILE_WORKFLOW_PATH].filter(Boolean);
 
   const unset = [...vars.keys(), ...(needsRunDate ? ["runDate"] : [])];
   const steps = [
@@ -51,12 +59,22 @@ export function runInit({ cwd, config = CONFIG_NAME, action }: InitOptions, { pr
     dbt &&
       `Run \`dbt compile\` in ${dbt.folder === "." ? "this folder" : dbt.folder}, with a target that gives production's schema names.`,
     "Run `writegate plan`, to see which jobs can be checked and what the others need.",
-    wroteWorkflow &&
+    profile && !wroteConfig && `In ${configPath}, add \`profile: ${PROFILE_NAME}\`.`,
+    profile &&
+      !wroteWorkflow &&
+      `In ${WORKFLOW_PATH}, remove \`hive-url\` and the other secrets, and run on \`ubuntu-latest\`.`,
+    profilePath &&
+      `Where the cluster can be reached, run ${quoted(`writegate profile --out ${profilePath}`)}. Read the file, and commit it.`,
+    profile &&
+      usesBothEngines &&
+      "A profile serves only Hive. Waive `not-checked` for the jobs on Spark, or give the workflow a connection to it.",
+    workflows.length > 0 &&
       !action &&
-      `In ${WORKFLOW_PATH}, replace ${UNKNOWN_ACTION} with the repository and version of writegate.`,
+      `In ${workflows.join(" and ")}, replace ${UNKNOWN_ACTION} with the repository and version of writegate.`,
+    workflows.length > 0 &&
+      `${profile ? "To have the profile renewed each week, add" : "Add"} the secrets HIVE_URL, HIVE_USER, HIVE_PASSWORD and WEBHDFS_URL, and a runner that can reach the cluster.`,
     wroteWorkflow &&
-      "Add the secrets HIVE_URL, HIVE_USER, HIVE_PASSWORD and WEBHDFS_URL, and a runner that can reach the cluster.",
-    wroteWorkflow &&
+      !profile &&
       usesBothEngines &&
       "For the jobs on Spark, add the secrets SPARK_URL, SPARK_USER and SPARK_PASSWORD.",
     wroteWorkflow &&
@@ -73,14 +91,18 @@ export function runInit({ cwd, config = CONFIG_NAME, action }: InitOptions, { pr
       .slice(0, 10)
       .map((path) => `${path} holds a Hive write, but only SQL, shell and Python files can be checked.`),
     ...(others.length > 10 ? [`So do ${others.length - 10} more files.`] : []),
-    wroteConfig ? `Wrote ${configPath}.` : `Kept ${configPath}, which was already there.`,
-    wroteWorkflow ? `Wrote ${WORKFLOW_PATH}.` : `Kept ${WORKFLOW_PATH}, which was already there.`,
+    fateOf(configPath, wroteConfig),
+    fateOf(WORKFLOW_PATH, wroteWorkflow),
+    ...(profile ? [fateOf(PROFILE_WORKFLOW_PATH, wroteSchedule)] : []),
     "",
     ...steps.map((step, index) => `${index + 1}. ${step}`),
   ];
   print(lines.map(logLine).join("\n"));
   return 0;
 }
+
+const fateOf = (path: string, isNew?: boolean): string =>
+  isNew ? `Wrote ${path}.` : `Kept ${path}, which was already there.`;
 
 /** Writes a new file. Returns false, and changes nothing, if the file exists already. */
 function create(root: string, path: string, text: string): boolean {

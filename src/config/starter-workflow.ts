@@ -1,7 +1,7 @@
-// The GitHub workflow that `init` writes.
+// The GitHub workflows that `init` writes.
 
 /** `configPath` is set only if the config is not in the default place. `dbtFolder` is relative to the repository's root. */
-type Needs = { configPath?: string; dbtFolder?: string; usesBothEngines?: boolean };
+type Needs = { configPath?: string; dbtFolder?: string; usesBothEngines?: boolean; profilePath?: string };
 
 const compileJob = (
   folder: string,
@@ -64,14 +64,34 @@ const SPARK = `
           WRITEGATE_SPARK_USER: \${{ secrets.SPARK_USER }}
           WRITEGATE_SPARK_PASSWORD: \${{ secrets.SPARK_PASSWORD }}`;
 
-export function starterWorkflow(action: string, { configPath, dbtFolder, usesBothEngines }: Needs = {}): string {
+const CONNECTION = `
+          hive-url: \${{ secrets.HIVE_URL }}
+          hive-user: \${{ secrets.HIVE_USER }}
+          hive-password: \${{ secrets.HIVE_PASSWORD }}
+          webhdfs-url: \${{ secrets.WEBHDFS_URL }}`;
+
+const configInput = (path?: string): string => (path ? `\n          config: ${JSON.stringify(path)}` : "");
+
+const onNewProfile = (path: string): string => `
+  # This fills the cache of the embedded Hive, which pull requests then read.
+  push:
+    paths: [${JSON.stringify(path)}]`;
+
+const ON_CLUSTER = `# It must reach HiveServer2 and WebHDFS.
+    runs-on: self-hosted`;
+
+export function starterWorkflow(
+  action: string,
+  { configPath, dbtFolder, usesBothEngines, profilePath }: Needs = {},
+): string {
   const forDbt = (text: string): string => (dbtFolder ? text : "");
+  const inputs = `${configInput(configPath)}${profilePath ? "" : CONNECTION}${forDbt(MANIFESTS)}`;
   return `name: writegate
 
 # No paths filter: a required check that is skipped stays pending. With no changed job, this passes at once.
 on:
   pull_request:
-  merge_group:
+  merge_group:${profilePath ? onNewProfile(profilePath) : ""}
 
 permissions:
   contents: read
@@ -84,18 +104,55 @@ concurrency:
 jobs:
 ${forDbt(compileJob(dbtFolder ?? ""))}  # Require this job in the branch's protection rule.
   writegate:${forDbt(AFTER_COMPILING)}
-    # It must reach HiveServer2 and WebHDFS.
-    runs-on: self-hosted
+    ${profilePath ? "runs-on: ubuntu-latest" : ON_CLUSTER}
     timeout-minutes: 120
     steps:
       - uses: actions/checkout@v5
         with:
           fetch-depth: 2${forDbt(DOWNLOAD)}
-      - uses: ${action}${usesBothEngines ? SPARK : ""}
-        with:${configPath ? `\n          config: ${JSON.stringify(configPath)}` : ""}
-          hive-url: \${{ secrets.HIVE_URL }}
-          hive-user: \${{ secrets.HIVE_USER }}
-          hive-password: \${{ secrets.HIVE_PASSWORD }}
-          webhdfs-url: \${{ secrets.WEBHDFS_URL }}${forDbt(MANIFESTS)}
+      - uses: ${action}${usesBothEngines && !profilePath ? SPARK : ""}${inputs && `\n        with:${inputs}`}
+`;
+}
+
+const compileStep = (folder: string): string => `
+      - run: dbt deps && dbt compile
+        working-directory: ${JSON.stringify(folder)}`;
+
+/** Takes the profile on a schedule, from the default branch, and proposes it in a pull request. */
+export function profileWorkflow(action: string, { configPath, dbtFolder, profilePath }: Needs): string {
+  return `name: writegate profile
+
+on:
+  schedule:
+    - cron: "17 5 * * 1"
+  workflow_dispatch:
+
+permissions:
+  contents: write
+  pull-requests: write
+
+jobs:
+  profile:
+    # It needs JDK 17, Maven and gh as well. Keep pull requests off this runner, by its runner group.
+    ${ON_CLUSTER}
+    timeout-minutes: 240
+    steps:
+      - uses: actions/checkout@v5${dbtFolder ? compileStep(dbtFolder) : ""}
+      - uses: ${action}
+        with:${configInput(configPath)}
+          take-profile: ${JSON.stringify(profilePath)}${CONNECTION}
+      # A pull request that this token opens starts no workflow. Close and reopen it, or use an app's token here.
+      - name: Propose the new profile
+        env:
+          GH_TOKEN: \${{ github.token }}
+          PROFILE: ${JSON.stringify(profilePath)}
+        run: |
+          git switch -C writegate-profile
+          git add -- "$PROFILE"
+          git diff --cached --quiet && exit
+          git -c user.name='github-actions[bot]' -c user.email='github-actions[bot]@users.noreply.github.com' \\
+            commit -m "Update writegate's profile"
+          git push --force origin writegate-profile
+          [ -n "$(gh pr list --head writegate-profile)" ] || gh pr create --fill --head writegate-profile
 `;
 }

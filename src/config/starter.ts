@@ -10,6 +10,8 @@ type Starter = {
   usesBothEngines?: boolean;
   /** The folder of a dbt project, relative to the config. */
   dbtFolder?: string;
+  /** The path of the profile, relative to the config. */
+  profile?: string;
 };
 
 const CLUSTER = `# The workflow passes the URLs as inputs. For local runs, give them here or in the environment.
@@ -44,9 +46,18 @@ failOn: never
 onNotChecked: warn`;
 
 /** The config that `init` writes. Variables are left empty, since a guessed date could pass a job on the wrong data. */
-export function starterConfig({ files, vars, needsRunDate, schemaUrl, usesBothEngines, dbtFolder }: Starter): string {
+export function starterConfig({
+  files,
+  vars,
+  needsRunDate,
+  schemaUrl,
+  usesBothEngines,
+  dbtFolder,
+  profile,
+}: Starter): string {
   const sections = [
     schemaUrl && `# yaml-language-server: $schema=${schemaUrl}`,
+    profile && `# Checks use this file, which \`writegate profile\` writes, and no cluster.\nprofile: ${profile}`,
     CLUSTER,
     usesBothEngines && SPARK,
     dbtFolder && dbtSection(dbtFolder),

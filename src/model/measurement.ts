@@ -109,13 +109,14 @@ export type Unknown = {
   id: string;
   what: string;
   isRecordable: boolean;
-} & /** Up to `amount`, a share, of the bytes may not be there. */
-(
+} /** Up to `amount`, a share, of the bytes may not be there. */ & (
   | { effect: "bytes"; amount: number }
   /** The partitions, or the values of a shuffle's key, may be as few as `amount`. */
   | { effect: "partitions" | "shuffle"; amount: number }
   /** Any share of the rows may be left, in up to `amount` partitions. With `writers`, each writer may get some of each. */
   | { effect: "rows" | "writers"; amount: number }
+  /** The rows are known, but any of up to `amount` partitions may get next to none of them. */
+  | { effect: "skew"; amount: number }
   | { effect: "anything" }
 );
 

@@ -40,23 +40,22 @@ export function resized(bands: Band[], times: number): Band[] {
 
 /** The bands of some columns' combinations in `rows` rows, if the columns are independent. They lie in all `files`. */
 export function combined(columns: Band[][], rows: number, files: number): Band[] {
-  let cells = [{ count: 1, share: 1 }];
-  for (const bands of columns) {
+  const [finest = [], ...others] = columns.toSorted((a, b) => valuesOf(b) - valuesOf(a));
+  let cells = resized(finest, rows / rowsOf(finest));
+  for (const bands of others) {
     const all = rowsOf(bands);
-    const products = cells.flatMap(({ count, share }) =>
-      bands.map((band) => ({ count: count * band[0], share: (share * rowsOfEach(band)) / all })),
+    const products = cells.flatMap((cell) =>
+      bands.map((band): Band => {
+        const share = Math.min(1, rowsOfEach(band) / all);
+        const met = -Math.expm1(rowsOfEach(cell) * Math.log1p(-share));
+        return [cell[0] * band[0] * met, cell[1] * band[0] * share, files];
+      }),
     );
-    cells = grouped(products, ({ share }) => String(Math.round(2 * Math.log2(share)))).map((alike) => {
-      const count = total(alike.map((cell) => cell.count));
-      return { count, share: total(alike.map((cell) => cell.count * cell.share)) / count };
-    });
+    cells = grouped(products, (cell) => String(Math.round(2 * Math.log2(rowsOfEach(cell))))).map((alike) => [
+      valuesOf(alike),
+      rowsOf(alike),
+      files,
+    ]);
   }
-  const byChance = cells.map(
-    ({ count, share }): Band => [-count * Math.expm1(-rows * share), count * share * rows, files],
-  );
-  // Drawing by chance repeats values that a column such as an id never repeats.
-  const ofOne = columns.map((bands) =>
-    resized(bands, rows / rowsOf(bands)).map(([values, all]): Band => [values, all, files]),
-  );
-  return commonestFirst([byChance, ...ofOne].reduce((a, b) => (valuesOf(b) > valuesOf(a) ? b : a)));
+  return commonestFirst(cells.map(([values, all]) => [values, all, files]));
 }

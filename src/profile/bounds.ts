@@ -16,9 +16,9 @@ export function withBounds({ thin, ...output }: MeasuredOutput, unknowns: Unknow
   const kept = Math.max(0, 1 - total(amounts("bytes")));
   const [fewestKeys, fewestValues] = [Math.min(...amounts("partitions")), Math.min(...amounts("shuffle"))];
   const isScattered = amounts("writers").length > 0 || !!thin;
-  const mostKeys = Math.max(0, ...amounts("rows", "writers"));
+  const mostKeys = Math.max(0, ...amounts("rows", "writers", "skew"));
 
-  const smaller = scaledBy(kept / MADE_UP.bytesError);
+  const smaller = scaledBy(kept / MADE_UP.bytesError, output.writing?.mergeTrigger?.bytes);
   const larger = scaledBy(Math.min(MOST_GROWTH, 1 / kept) * MADE_UP.bytesError);
   const { partitions, extremes = [] } = output;
   const worst = isScattered || mostKeys > 0 ? withFewRows(output, isScattered, mostKeys) : [partitions, partitions];
@@ -26,10 +26,15 @@ export function withBounds({ thin, ...output }: MeasuredOutput, unknowns: Unknow
   return { ...output, extremes: [...extremes.map(smaller), ...extremes.map(larger), ...worst, best] };
 }
 
+/** Files that would come to average under `mergedUnder` bytes would be merged, so the worst is that they just do not. */
 const scaledBy =
-  (factor: number): Change =>
+  (factor: number, mergedUnder = 0): Change =>
   (partitions) =>
-    partitions.map((one) => ({ ...one, sizes: one.sizes.map((size) => Math.ceil(size * factor)) }));
+    partitions.map((one) => {
+      const least = (mergedUnder * one.sizes.length) / total(one.sizes);
+      const own = least <= 1 ? Math.max(factor, least) : factor;
+      return { ...one, sizes: one.sizes.map((size) => Math.ceil(size * own)) };
+    });
 
 const evenly = (count: number, bytes: number): number[] => Array<number>(count).fill(Math.ceil(bytes / count));
 

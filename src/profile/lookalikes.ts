@@ -23,13 +23,15 @@ export function lookalike(column: MadeUpColumn, literals: Literals, chance: Chan
   const paths = texts.filter((text) => /^\$(?:\.\w+)+$/.test(text));
   if (paths.length > 0) return JSON.stringify(objectWith(paths, entry));
 
-  const [text, filler] = [anyOf(texts, chance), String(column.draw(chance, false))];
+  const [text, drawn] = [anyOf(texts, chance), String(column.draw(chance, false))];
+  const fillerFor = (rest: string): string => drawn.slice(0, Math.max(1, drawn.length - rest.length));
+  const filled = (start: string): string => start + fillerFor(start);
   const ways = [
     () => text,
-    () => text.replace(/\\[%_]|[%_]/g, (sign) => (sign === "%" ? filler : sign === "_" ? "x" : sign.slice(1))),
-    () => text + filler,
-    () => filler + text + entry(),
-    ...(literals.hasPatterns ? [() => matching(text, chance), () => matching(text, chance) + filler] : []),
+    () => text.replace(/\\[%_]|[%_]/g, (sign) => (sign === "%" ? fillerFor(text) : sign === "_" ? "x" : sign.slice(1))),
+    () => filled(text),
+    () => fillerFor(text) + text + entry(),
+    ...(literals.hasPatterns ? [() => matching(text, chance), () => filled(matching(text, chance))] : []),
   ];
   return anyOf(ways, chance)();
 }

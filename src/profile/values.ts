@@ -12,7 +12,9 @@ export type Value = string | null | Value[] | { [key: string]: Value };
 export const MARK = "~";
 
 const LETTERS = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
-const LARGEST: Record<string, number> = { tinyint: 127, smallint: 32_767, int: 2 ** 31 - 1 };
+/** What the mark and the padding of a text add to its id, once compressed. */
+const FIXED_PARTS_BITS = 12;
+const LARGEST: Record<string, number> = { tinyint: 127, smallint: 32_767, int: 2 ** 31 - 1, date: 2_000_000 };
 
 export class MadeUpColumn {
   /** The number of different values, without NULL. */
@@ -87,7 +89,7 @@ function simple(type: string, { length, bits }: Shape, seed: number, index: numb
   if (type === "boolean") return String(index % 2 === 1);
   const id = index.toString(36);
   const free = Math.max(0, length - id.length - 1);
-  const entropy = Math.max(0, bits - Math.log2(size));
+  const entropy = Math.max(0, bits - Math.log2(size) - FIXED_PARTS_BITS);
   // As in real ids and codes, the random part has at least 16 letters to choose from. The rest is the same in all.
   const letters = Math.min(LETTERS.length, Math.max(16, Math.round(2 ** (entropy / free || 0))));
   let random = "";

@@ -37,13 +37,19 @@ export const hive4 = (): Distribution => ({
 /** The folder that holds a build's jars and classes. */
 export const folderOf = ({ name, pom }: Distribution): string => join(cacheFolder(), `${name}-${versionOf([pom])}`);
 
+/** All that is fetched of a build. */
+export const fetchedPaths = (distribution: Distribution): string[] =>
+  ["lib", SCHEMAS, TASK_JAR].map((name) => join(folderOf(distribution), name));
+
+export const isFetched = (distribution: Distribution): boolean => fetchedPaths(distribution).every(existsSync);
+
 /** Fetches the jars and compiles the launcher. Each step is cached by a hash of its input files. */
 export async function install(distribution: Distribution, progress: Progress): Promise<Installation> {
   const { title, pom, sources, schemaVersion, javaHome } = distribution;
   const folder = folderOf(distribution);
   const classes = join(folder, `classes-${versionOf(sources)}`);
   await exclusively(folder, async () => {
-    if (!existsSync(join(folder, TASK_JAR))) {
+    if (!isFetched(distribution)) {
       progress(`Fetching ${title} with Maven into ${folder} (about 400 MB, once)`);
       let jars = 0;
       await fetchJars(pom, folder, () => ++jars % 25 === 0 && progress(`Fetched ${jars} of about 400 jars`));

@@ -4,7 +4,8 @@ import { expect, test } from "@jest/globals";
 import ts from "typescript";
 
 /** A part of `src` may import those that come after it. */
-const ORDER = `action post cli github commands check report audit doctor backends fixes estimate sandbox jobs rules
+const ORDER =
+  `action post cli github commands check report audit doctor backends profile fixes estimate sandbox jobs rules
   config cluster sql model words numbers digest errors`.split(/\s+/);
 const ENGINE_OR_FORMAT = /\b(?:hive|spark|tez|mapreduce|iceberg|delta|hudi|acid|parquet|orc)\b/i;
 
@@ -56,7 +57,8 @@ test("no file imports itself through others", () => {
 test.each(["hive", "spark"])("backends/%s is imported only where an engine is chosen", (engine) => {
   const isInside = (path) => path.startsWith(`backends/${engine}/`);
   const outsiders = edges.filter(([file, target]) => isInside(target) && !isInside(file)).map(([file]) => file);
-  expect([...new Set(outsiders)].sort()).toEqual(["backends/connect.ts", "backends/live-predictor.ts"]);
+  const ofProfiles = engine === "hive" ? ["backends/profile-predictor.ts"] : [];
+  expect([...new Set(outsiders)].sort()).toEqual(["backends/connect.ts", "backends/live-predictor.ts", ...ofProfiles]);
 });
 
 test("the code that engines share never asks which one it is on", () => {

@@ -103,7 +103,8 @@ export class ProfileTrials implements JobPredictor {
         dropping.length > 0 ? this.notShown(dropping) : `No made-up row reached ${quoted(empty.table)}. ${ON_CLUSTER}`,
       );
 
-    const deciding = dropping.length > 0 ? dropping : open.filter(({ effect }) => effect === "bytes");
+    const deciding =
+      dropping.length > 0 ? dropping : open.filter(({ effect }) => effect === "bytes" || effect === "skew");
     const isNear = `Its files are too near a limit for a profile to show that it passes. ${ON_CLUSTER}`;
     const reason = deciding.length > 0 ? this.notShown(deciding) : isNear;
     const origin = `The profile was taken on ${profile.takenOn}, from ${profile.engine}. Partition names in this report are made up, unless they are dates or literals of the job. A made-up text starts with ${quoted(MARK)}.`;

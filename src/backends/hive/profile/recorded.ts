@@ -97,12 +97,23 @@ export class Recorded {
     return alike.find(({ where }) => where === filterText(filter)) ?? alike[0];
   }
 
+  /** Whether these terms were counted among just the rows that the reading has. */
+  isCountedInScope(reading: Reading, terms: Term[]): boolean {
+    const scope = scopeOf(reading, terms);
+    if (this.keysOf(reading, terms).some(({ where }) => where === scope)) return true;
+    return terms.length === 0 || (scope === "" && this.countsOf(reading, terms).isRecorded);
+  }
+
+  private keysOf({ filter: { source } }: Reading, terms: Term[]): Contents["keys"] {
+    const names = JSON.stringify(namesOf(terms, source));
+    return this.contentsOf(source).keys.filter(({ of }) => JSON.stringify(of) === names);
+  }
+
   /** Terms that were never counted together are taken to be independent. */
   countsOf(reading: Reading, terms: Term[]): Counts {
     const { source } = reading.filter;
-    const { rows, files, keys } = this.contentsOf(source);
-    const names = JSON.stringify(namesOf(terms, source));
-    const alike = keys.filter(({ of }) => JSON.stringify(of) === names);
+    const { rows, files } = this.contentsOf(source);
+    const alike = this.keysOf(reading, terms);
     const found = [scopeOf(reading, terms), ""].flatMap((scope) => alike.filter(({ where }) => where === scope))[0];
     if (found) return { ...found, isRecorded: true };
 

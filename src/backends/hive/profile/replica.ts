@@ -101,7 +101,11 @@ export class Replica {
     const [database, table] = name.split(".");
     const file = join(this.newFolder(), "request.json");
     writeFileSync(file, JSON.stringify({ database, table, partitions }));
-    await this.run(`SELECT reflect('RecordedTables', '${method}', ${quoteString(file)})`);
+    const call = `SELECT reflect('RecordedTables', 'call', '${method}', ${quoteString(file)})`;
+    const [[fault] = []] = (await inSandboxSession(this.sandbox, (session) => session.run(call))).rows;
+    if (fault === "") return;
+    const advice = "Run `writegate sandbox stop --engine profile`, and try again.";
+    throw new CheckError("engine", `The embedded Hive did not take what is recorded of ${name} (${fault}). ${advice}`);
   }
 
   private empty(): Promise<void> {

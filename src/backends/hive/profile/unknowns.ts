@@ -75,6 +75,12 @@ function ofKeys(subject: Subject): Unknown[] {
       amount,
     });
   }
+  if (!recorded.isCountedInScope(subject, terms))
+    unknowns.push({
+      ...recordable(`how the job's rows are spread over ${listed(subject, terms)}`),
+      effect: "skew",
+      amount: strata.length,
+    });
   // A time has other values in each partition of the source, and only one partition was counted.
   const moving = terms.filter(({ slots }) =>
     slots.some(

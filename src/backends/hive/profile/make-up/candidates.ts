@@ -16,13 +16,13 @@ export type Row = Record<string, Value>;
 /** Works out each term for each row, as text. */
 export type Evaluate = (rows: Row[], terms: Term[]) => Promise<(string | null)[][]>;
 
-/** `isPlain` says that no value of it was shaped after a literal. */
-export type Candidate = { row: Row; results: Map<string, string | null>; isPlain: boolean };
+/** `isTypical` says that its values cost about what their columns' do, which one shaped after a literal may not. */
+export type Candidate = { row: Row; results: Map<string, string | null>; isTypical: boolean };
 
 /** Fields that some terms tie together, with the values of them that pass every filter. */
 export type Tangle = { slots: Slot[]; terms: Term[]; candidates: Candidate[] };
 
-/** With this many candidates that have the column's own shape, those shaped after literals are not needed. */
+/** With this many typical candidates, the others are not needed. */
 const ENOUGH = 50;
 
 export function withPartition(row: Row, source: Source, values: string[]): Row {
@@ -61,10 +61,16 @@ export async function tanglesOf(
     const all = parts.map((rows, at) => ({
       row: rows[index] as Row,
       results: new Map(places.map(([id, place]) => [id, results[at]?.[place] ?? null])),
-      isPlain: at < plainRows,
+      isTypical: at < plainRows || tangle.slots.every((slot) => hasUsualLength(rows[index] as Row, slot, recorded)),
     }));
     return { ...tangle, candidates: all.filter((one) => filters.every((filter) => mayPass(one, filter))) };
   });
+}
+
+function hasUsualLength(row: Row, slot: Slot, recorded: Recorded): boolean {
+  if (slot.isPartition) return true;
+  const { counting, shape } = recorded.column(slot);
+  return !counting && Math.abs(String(row[slot.id]).length / shape.length - 1) < 0.25;
 }
 
 /** Groups terms that share a field. A source's partition columns count as one, since they come in given sets. */
@@ -117,8 +123,8 @@ export function pickerOf(candidates: Candidate[], { conditions }: Filter): (want
   const own = [...conditions.keys()].filter((at) => first && holds(first, conditions[at] as Term) !== undefined);
   const outcomeOf = (candidate: Candidate): string => own.map((at) => holds(candidate, conditions[at] as Term)).join();
   const preferred = (some: Candidate[]): Candidate[] => {
-    const plain = some.filter(({ isPlain }) => isPlain);
-    return plain.length >= Math.min(ENOUGH, some.length / 2) ? plain : some;
+    const typical = some.filter(({ isTypical }) => isTypical);
+    return typical.length >= Math.min(ENOUGH, some.length / 4) ? typical : some;
   };
   const byOutcome = new Map(
     grouped(candidates, outcomeOf).map((some) => [outcomeOf(some[0] as Candidate), preferred(some)]),

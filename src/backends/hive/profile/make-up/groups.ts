@@ -85,10 +85,12 @@ function groupsOf(keyValues: KeyValue[], reading: Reading, materials: Materials)
   const isKeyJoined = keys.some(({ slots }) => slots.some(({ source }) => source !== design.source));
   const taken = spansKeys || isKeyJoined ? new Set<number>() : undefined;
   const pickBand = byWeight(bands, ([values]) => values);
+  const known = new Map<string[][], Combination[]>();
   const most = design.groups ? SAMPLE_SIZE.rowsPerGroup : MADE_UP.rowsOfGroup;
 
   return keyValues.map(({ rows, partitions }, at) => {
-    const parts = partitionGroups(without(free, terms), design.source, partitions, tangles);
+    const parts = known.get(partitions) ?? partitionGroups(without(free, terms), design.source, partitions, tangles);
+    known.set(partitions, parts);
     const share = (valuesOf(bands) * parts.length * rows) / allRows;
     const units = spansKeys ? Math.max(1, Math.min(rows, Math.round(share))) : (counts[at] ?? 1);
     const scale = rows / units / (rowsOf(bands) / valuesOf(bands));

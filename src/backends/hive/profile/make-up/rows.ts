@@ -76,7 +76,8 @@ function unitsToMake(
     Math.min(MADE_UP.mostMatches, recorded.matchOf(reading, link)?.matches ?? 1),
   );
   const rows = total(rated.map((one) => one.rows * one.rate)) * matches.reduce((a, b) => a * Math.max(1, b), 1);
-  const scale = Math.min(MADE_UP.mostRows, Math.max(MADE_UP.leastRows, rows)) / rows;
+  const most = Math.min(MADE_UP.mostRows, MADE_UP.mostValues / slotsOf(reading.filter.source).length);
+  const scale = Math.min(most, Math.max(MADE_UP.leastRows, rows)) / rows;
   const counts = keyValues.map(() => 0);
   for (const { id, rate, units: all } of rated)
     counts[id] = Math.min(units[id]?.available ?? 0, Math.ceil(all * Math.min(1, rate * scale)));

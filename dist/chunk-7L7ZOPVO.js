@@ -1,0 +1,2 @@
+import { createRequire as createBundleRequire } from "node:module";const require = createBundleRequire(import.meta.url);process.noDeprecation ||= true;
+import{k as e}from"./chunk-JT4LUI5E.js";import{b as n}from"./chunk-Z5HPCJBA.js";import{a as o}from"./chunk-WG5JM7NA.js";var s="open-run";function i(){return n(process.env,{url:e("hive-url"),user:e("hive-user"),password:e("hive-password",{trimWhitespace:!1}),webhdfs:e("webhdfs-url"),token:e("webhdfs-token")})}o(i,"actionConnection");export{s as a,i as b};
