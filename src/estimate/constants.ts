@@ -103,7 +103,7 @@ export const MADE_UP = {
   leastRows: 60_000, // A smaller miniature is enlarged to this many rows, if its source has them.
   mostRows: 250_000, // A larger one is thinned to this many.
   mostValues: 3_000_000, // And a wide one further, to this many values in all.
-  mostMappers: 64, // Above this many, each of a miniature's files stands for several of production's mappers.
+  mostTasks: 64, // Above this many, each mapper or reducer of a trial stands for several of production's.
   mostKeys: 20_000, // Further values of a partition key are left out, which is more than any limit allows.
   rowsOfGroup: 1000, // The most rows of one group that a filter or a list needs whole.
   mostMatches: 50, // The most rows that a join finds for one key.

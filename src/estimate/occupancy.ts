@@ -18,6 +18,19 @@ export function reachableWriters(files: number, rows: number, most: number): num
   return low;
 }
 
+/** A partition that reaches this share of the reducers is taken to have more shuffle keys than any number of them. */
+const SATURATED = 0.95;
+
+/**
+ * How many times as many writers a partition reaches if `reducers` are only `share` of all. The occupancy formula is
+ * solved for the partition's shuffle keys, so that one with a single key keeps its single file.
+ */
+export function gainFromMoreReducers(reached: number, reducers: number, share = 1): number {
+  if (share === 1 || reached >= SATURATED * reducers) return 1 / share;
+  const keys = Math.log1p(-reached / reducers) / Math.log1p(-1 / reducers);
+  return expectedWriters(reducers / share, keys) / reached;
+}
+
 /**
  * A heuristic for writers that hold so little of a key that the sample missed them. By the Good-Turing estimate, files
  * grow by f1, the number of one-row files, per unit of ln(rows). Holding f1 constant, a partition misses

@@ -5,7 +5,7 @@ import { total } from "../numbers.js";
 import { specOf } from "../sql/partitions.js";
 import { COMPRESSION, STRATIFIED } from "./constants.js";
 import { fileSizeModel, type SizeCurve } from "./file-size.js";
-import { expectedWriters, fileShares, missedWriterShare, reachableWriters } from "./occupancy.js";
+import { expectedWriters, fileShares, gainFromMoreReducers, missedWriterShare, reachableWriters } from "./occupancy.js";
 import {
   estimateRows,
   type ObservedPartition,
@@ -23,6 +23,8 @@ export type StratifiedSample = {
   writers: number;
   /** Production's writers divided by the trial's: the likeliest ratio, the lowest and the highest. */
   writerRatio: [central: number, low: number, high: number];
+  /** The trial's reducers as a share of production's, if it was given fewer on purpose. */
+  reducerShare?: number;
   /**
    * Gives a partition's file sizes after the engine's merge. `rewritten` sizes one file made of so many bytes.
    * Fewer writers can leave more files, by escaping the merge. So if the writers may be as far off as the factor
@@ -139,7 +141,7 @@ function sizesIn(scenario: Scenario, estimates: PartitionEstimate[], sample: Str
     const isExact = isObserved && rows === sampleRows;
 
     const reachable = reachableWriters(files, sampleRows, maxReachable);
-    const ratio = scenario.writerRatio;
+    const ratio = scenario.writerRatio * gainFromMoreReducers(reachable, sample.writers, sample.reducerShare);
     const expected = (files * expectedWriters(reachable * ratio, rows)) / expectedWriters(reachable, sampleRows);
     const likeliest = Math.min(reachable * ratio, expected);
     const addedError = Math.abs(likeliest - files * ratio) * STRATIFIED.addedFilesError;

@@ -109,7 +109,7 @@ test("every command's help has examples, and the manual has every flag and input
   const manual = pages.map((page) => readFileSync(page, "utf8")).join("\n");
   const help = async (...args) => (await new Repository().writegate([...args, "--help"])).stdout;
   const commands = (await help()).split("Commands:")[1].match(/(?<=^ {2})(?!help)\w+/gm);
-  expect(commands).toHaveLength(8);
+  expect(commands).toHaveLength(9);
   for (const command of commands) {
     const text = await help(command);
     expect(text).toContain(`Examples:\n  writegate ${command}`);

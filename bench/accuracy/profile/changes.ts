@@ -142,6 +142,20 @@ const salesBy = (key: string): string =>
 const sales: Change[] = [
   change("backfill_by_customer", table(SALE, "part string"), salesBy("dt"), swap("BY dt", "BY customer_id")),
   change("channel_to_shop", table(SALE, "part string"), salesBy("channel"), () => salesBy("shop")),
+  change(
+    "many_mappers",
+    table(SALE, "part string", "TEXTFILE"),
+    salesBy("channel"),
+    (sql) =>
+      set({ "tez.grouping.min-size": 200_000, "tez.grouping.max-size": 300_000 }) +
+      sql.replace(" DISTRIBUTE BY channel", ""),
+  ),
+  change(
+    "many_reducers_salted",
+    table(SALE, "part string", "TEXTFILE"),
+    salesBy("channel"),
+    (sql) => `${set(reducers(200))}${sql}, pmod(hash(customer_id), 40)`,
+  ),
   change("fewer_days", table(SALE, "part string", "TEXTFILE"), salesBy("channel"), swap("03-30", "03-10")),
 ];
 

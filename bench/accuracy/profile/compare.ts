@@ -49,7 +49,7 @@ async function takeProfile(dataSet: string, changes: Change[], platform: Platfor
   const started = performance.now();
   const { stdout, stderr } = await writegate(files, ["profile", "--out", pathOf(dataSet)]);
   if (!/^Wrote /m.test(stdout)) throw new Error(`No profile of ${dataSet} was taken: ${stdout}${stderr.slice(-3000)}`);
-  const scans = stderr.match(/ ms: SELECT item, name/g)?.length;
+  const scans = stderr.match(/: SELECT item, name/g)?.length;
   const seconds = ((performance.now() - started) / 1000).toFixed(0);
   console.log(
     `${stdout.trim().replace(pathOf(dataSet), `the profile of ${dataSet}`)} It took ${scans} scans and ${seconds} s.`,

@@ -24,6 +24,8 @@ import { runWhole } from "./whole-run.js";
 type HiveMethodOptions = MethodOptions & {
   miniatures: Miniatures;
   masks: MaskTracker;
+  /** If production has more reducers, a trial gets this many, and its files are scaled up. */
+  mostReducers?: number;
   /** Set if the samples were designed before the script started. A statement with no entry is run whole. */
   samplings?: Map<Statement, WriteSampling>;
 };

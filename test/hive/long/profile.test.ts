@@ -1,9 +1,12 @@
+import { readdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "@jest/globals";
 import { keepSandbox } from "../../../src/sandbox/borrow.js";
 import { stopSandbox } from "../../../src/sandbox/server.js";
+import { startActionsCache } from "../../support/actions-cache.js";
 import { config, harmlessly, SETTINGS } from "../../support/checking.js";
 import { GitHub } from "../../support/github.js";
-import { Repository } from "../../support/repository.js";
+import { Repository, temporaryFolder } from "../../support/repository.js";
 import { partitionsOf, sandbox, sql, total } from "../../support/warehouse.js";
 
 /** Every text of the data holds the first, every number the second, and every date and time the third. */
@@ -230,6 +233,40 @@ test("the Action checks a fork's pull request with no secret, and offers a fix t
     expect(fix).toMatchObject({ verified: true, files: (await partitionsOf("planted.scattered")).length });
     expect(github.withSuggestion(github.reviewComments[0])).toContain(GATHER);
   } finally {
+    await github.stop();
+  }
+});
+
+test("a push puts the embedded Hive into GitHub's cache, and a pull request takes it from there", async () => {
+  const [github, cache, folder] = [await GitHub.start(), await startActionsCache(), temporaryFolder()];
+  try {
+    const env = { ...cache.env, WRITEGATE_CACHE_DIR: folder };
+    const origin = Repository.with({
+      "writegate.yml": config({ hive: {}, profile: FILE }),
+      [FILE]: repository.read(FILE),
+    });
+    origin.commit({ "notes.txt": "" });
+    const quiet = github.pullRequest(origin);
+    await github.runAction(quiet, { env });
+    expect(cache.calls).toEqual([]);
+
+    const push = {
+      ...quiet,
+      name: "push",
+      payload: { ref: "refs/heads/main", before: origin.git("rev-parse", "main") },
+    };
+    expect((await github.runAction(push, { env })).code).toBe(0);
+    expect(cache.calls).toEqual(["GetCacheEntryDownloadURL", "CreateCacheEntry", "FinalizeCacheEntryUpload"]);
+
+    const [engine] = readdirSync(folder).map((name) => join(folder, name));
+    const jars = readdirSync(join(engine, "lib"));
+    rmSync(engine, { recursive: true });
+    origin.commit({ "job.hql": JOBS.scattered[0] });
+    const { code, stderr } = await github.runAction(github.pullRequest(origin), { env });
+    expect([code, readdirSync(join(engine, "lib"))]).toEqual([0, jars]);
+    expect(stderr).not.toContain("Fetching");
+  } finally {
+    cache.stop();
     await github.stop();
   }
 });

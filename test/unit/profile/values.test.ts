@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { describe, expect, test } from "@jest/globals";
+import { gainFromMoreReducers } from "../../../src/estimate/occupancy.js";
 import { coarsened, combined, resized, rowsOf, valuesOf } from "../../../src/profile/bands.js";
 import { chanceFrom } from "../../../src/profile/chance.js";
 import { lookalike } from "../../../src/profile/lookalikes.js";
@@ -112,4 +113,13 @@ describe("bands", () => {
       valuesOf(bands),
     ]);
   });
+});
+
+test.each([
+  [1, 1],
+  [4, 4],
+  [64, 1024],
+  [30, 39],
+])("a partition that reaches %d of 64 reducers reaches %d of 1,024", (reached, inFull) => {
+  expect(Math.round(reached * gainFromMoreReducers(reached, 64, 64 / 1024))).toBe(inFull);
 });

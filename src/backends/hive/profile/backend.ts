@@ -1,6 +1,7 @@
 // Hive's method on the replica: the same trials and projections, on miniatures that are made up from a profile.
 import type { QueueCapacity } from "../../../cluster/resource-manager.js";
 import { CheckError, ignoring } from "../../../errors.js";
+import { MADE_UP } from "../../../estimate/constants.js";
 import type { Unknown } from "../../../model/measurement.js";
 import type { Parallelism } from "../../../model/parallelism.js";
 import type { Program } from "../../../model/script.js";
@@ -106,7 +107,13 @@ export class ProfileBackend implements Backend {
       },
     };
     const masks = new MaskTracker(cluster, new AccountMasks(cluster));
-    const method = new HiveMethod({ ...options, miniatures: madeUp, samplings: samplingsOf(script), masks });
+    const method = new HiveMethod({
+      ...options,
+      miniatures: madeUp,
+      samplings: samplingsOf(script),
+      masks,
+      mostReducers: MADE_UP.mostTasks,
+    });
     return {
       write: (step) => method.write(step),
       mayAnalyze: (twin) => method.mayAnalyze(twin),

@@ -28,6 +28,7 @@ import type { WriteSampling } from "./script-analysis.js";
 import { scaleStatistics } from "./statistics.js";
 import {
   compareWriters,
+  fewerReducers,
   mappersAsInProduction,
   reducersAsInProduction,
   type TableInput,
@@ -35,7 +36,7 @@ import {
 } from "./task-counts.js";
 import { weightsOf } from "./weights.js";
 
-type SamplerOptions = MethodOptions & { miniatures: Miniatures; budget: HiveFileBudget };
+type SamplerOptions = MethodOptions & { miniatures: Miniatures; budget: HiveFileBudget; mostReducers?: number };
 
 const UNCOUNTED_MAPPERS = "The sample had other mappers than a full run would, so their number is worked out.";
 const GROUPING = "tez.grouping.*";
@@ -69,13 +70,14 @@ export class HiveSampler {
     const weights = new Map(targets.map((target) => [target, this.weightsFor(target, sampling)]));
     const [weight] = weights.values();
     const overall = weight?.overall ?? { rows: 1, kept: 1 };
+    const writing = targets.flatMap((target) => writerStages(plan, target));
+    const fewer = fewerReducers(writing, settings, this.options.mostReducers);
     const shared = {
       inputs: this.inputsOf(scans, sampling),
       rowShare: overall.kept / overall.rows || 1,
-      settings,
+      settings: withOverrides(settings, fewer.overrides),
       slots: this.options.parallelism,
     };
-    const writing = targets.flatMap((target) => writerStages(plan, target));
     const splitting = await mappersAsInProduction(session, writing, shared);
     const matched = await matchPlan(step, sql, plan, substitutes, settings, splitting.overrides);
     const inOrder = (stages: WriterStage[]): WriterStage[] =>
@@ -89,6 +91,7 @@ export class HiveSampler {
 
     const overrides = {
       ...matched.overrides,
+      ...fewer.overrides,
       ...reducersAsInProduction(comparisonOf(targets)),
       ...NO_MERGE,
       "hive.exec.mode.local.auto": false,
@@ -119,7 +122,13 @@ export class HiveSampler {
       const comparison = comparisonOf([target]);
       const seen = written.partitions.reduce((most, { files }) => Math.max(most, files.length), 1);
       const counts = compareWriters(comparison, trialSettings, execution.tasks, written.twin.buckets ? 1 : seen);
-      const projection = await this.extrapolate(step, written, weights.get(target) as Weights, comparison, counts);
+      // A stage with one reducer, as for ORDER BY, has just that one in production too.
+      const isScaled = counts.writers > 1 && comparison.production.every(({ task }) => task.kind === "reduce");
+      const reducerShare = isScaled ? fewer.share : 1;
+      const projection = await this.extrapolate(step, written, weights.get(target) as Weights, comparison, {
+        ...counts,
+        reducerShare,
+      });
       const sizes = projection.partitions.flatMap((partition) => partition.sizes);
       const earlier = (!target.replacesAll && this.projectedSizes.get(target.twin)) || [];
       this.projectedSizes.set(target.twin, [...earlier, ...sizes]);
@@ -128,7 +137,7 @@ export class HiveSampler {
       this.notes.push(
         `On the sample, line ${step.statement.line} wrote ${files.length} files to ${target.name}, before any merge.`,
       );
-      const writers = Math.round(counts.writers * counts.writerRatio[0]);
+      const writers = Math.round((counts.writers * counts.writerRatio[0]) / reducerShare);
       results.set(target, { partitions: projection.partitions, thin: projection.thin, writers });
     }
     return results;
@@ -179,7 +188,7 @@ export class HiveSampler {
     { twin, partitions }: { twin: TableInfo; partitions: NewFiles[] },
     weights: Weights,
     { production, settings }: TaskComparison,
-    counts: ReturnType<typeof compareWriters>,
+    counts: ReturnType<typeof compareWriters> & { reducerShare: number },
   ): Promise<Projection> {
     const { attempt } = this.options;
     const importance = ({ values, files }: NewFiles): number =>
@@ -203,6 +212,7 @@ export class HiveSampler {
       curve: calibration?.curve ?? [],
       writers: twin.buckets?.count ?? counts.writers,
       writerRatio: twin.buckets ? [1, 1, 1] : counts.writerRatio,
+      reducerShare: twin.buckets ? 1 : counts.reducerShare,
       merge: merging && mergeModel(mergeSettings(settings, merging.outputFormat)),
       isPlainText: production.every(({ outputFormat }) => /Text/.test(outputFormat)),
     });

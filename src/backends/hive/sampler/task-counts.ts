@@ -1,6 +1,6 @@
 // Gives a trial as many mappers and reducers as production has, and measures how far the two still differ.
 import { TASK_COUNT } from "../../../estimate/constants.js";
-import type { Overrides, Settings } from "../../../model/settings.js";
+import { numberOf, type Overrides, type Settings } from "../../../model/settings.js";
 import type { TableName } from "../../../model/statement.js";
 import { total } from "../../../numbers.js";
 import { describeTable } from "../../live/catalogue.js";
@@ -9,7 +9,7 @@ import { isTransactional } from "../../live/formats/foreign.js";
 import { isInsertOnly } from "../formats/acid.js";
 import type { Scan } from "../plan/scan.js";
 import type { WriterStage } from "../plan/writers.js";
-import { type InputTraits, reducersFor, type Slots } from "../tasks/engine.js";
+import { BYTES_PER_REDUCER, type InputTraits, reducersFor, type Slots, scaled } from "../tasks/engine.js";
 import { executionEngine } from "../tasks/index.js";
 import { refusedAmong } from "../whitelist.js";
 
@@ -47,6 +47,29 @@ export function reducersAsInProduction({ production, trial, inputs, rowShare, se
   return reducing && reducingTrial
     ? engine.reducersAsInProduction({ production: reducing, trial: reducingTrial, rowShare, tableShare }, settings)
     : {};
+}
+
+/**
+ * Settings under which no stage has over `most` reducers, for an engine that runs one task at a time. The writing stage
+ * then has `share` of production's.
+ */
+export function fewerReducers(
+  stages: WriterStage[],
+  settings: Settings,
+  most?: number,
+): { overrides: Overrides; share: number } {
+  if (!most) return { overrides: {}, share: 1 };
+  const wanted = stages.map(({ task, shuffledBytes }) =>
+    task.kind === "reduce" ? reducersFor(shuffledBytes, settings) : 0,
+  );
+  const share = Math.min(1, most / Math.max(...wanted));
+  const fixed = numberOf(settings, "mapreduce.job.reduces");
+  const overrides = {
+    ...scaled(settings, BYTES_PER_REDUCER, 1 / share),
+    "hive.exec.reducers.max": Math.min(most, numberOf(settings, "hive.exec.reducers.max")),
+    ...(fixed > most && { "mapreduce.job.reduces": most }),
+  };
+  return { overrides, share };
 }
 
 /** Whether two mapper counts differ too much for one to stand in for the other. */

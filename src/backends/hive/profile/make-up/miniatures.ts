@@ -34,7 +34,7 @@ export async function makeUpMiniatures(readings: Reading[], sources: Source[], c
   const tables = new Map<Source, MadeUpTable>(
     sources.map((source) => {
       const mappers = mappersWithRows(source, parallelism);
-      const files = Array.from({ length: Math.min(mappers, MADE_UP.mostMappers) }, (): Row[] => []);
+      const files = Array.from({ length: Math.min(mappers, MADE_UP.mostTasks) }, (): Row[] => []);
       return [source, { files, mappers, joinKeys: new Map() }];
     }),
   );
@@ -45,7 +45,8 @@ export async function makeUpMiniatures(readings: Reading[], sources: Source[], c
     const { filter } = reading;
     const { source } = filter;
     const tangles = await tanglesOf(reading, recorded, evaluatorIn(replica), chance);
-    const writers = Math.max(tableOf(source).files.length, reducersFor(source.estimate.bytes, source.settings));
+    const reducers = Math.min(MADE_UP.mostTasks, reducersFor(source.estimate.bytes, source.settings));
+    const writers = Math.max(tableOf(source).files.length, reducers);
     const workshop = { tangles, filter, recorded, chance, tableOf };
     strata.set(source, makeRows(reading, workshop, { writers, boost: attempt.boost }));
   }
