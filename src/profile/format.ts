@@ -37,6 +37,8 @@ const Shape = z.object({
 const Key = z.object({ of: z.array(z.string()), where: z.string(), files: amount, bands: z.array(Band) });
 
 const Contents = z.object({
+  /** The values of the partition that was counted. */
+  partition: z.array(z.string()),
   rows: amount,
   bytes: amount,
   files: amount.int(),

@@ -2,7 +2,7 @@
 import { PRODUCTION_MATCH } from "../estimate/constants.js";
 import type { MeasuredOutput, PartitionFiles } from "../model/measurement.js";
 import { grouped, total } from "../numbers.js";
-import { keyOf } from "../rules/partition-key.js";
+import { dayIn, keyOf } from "../rules/partition-key.js";
 import { counted, quoted, size } from "../words.js";
 import type { OutputProfile } from "./format.js";
 
@@ -15,11 +15,30 @@ const sumOf = (all: Figures[]): Figures => ({
   bytes: total(all.map(({ bytes }) => bytes)),
 });
 
+/** A made-up value matches no recorded one, so the runs are summed over each column in which the prediction has any. */
+function comparable(
+  { by, runs }: OutputProfile,
+  partitions: PartitionFiles[],
+): { by: string[]; runs: (Figures & { values: string[] })[] } {
+  const kept = [...by.keys()].filter((at) => {
+    const known = new Set(runs.map(({ values }) => values[at]));
+    const written = partitions.map(({ spec }) => keyOf(spec).get(by[at] ?? "") ?? "");
+    return written.every((value) => known.has(value) || dayIn(value)) || new Set(written).size === 1;
+  });
+  const valuesOf = ({ values }: OutputProfile["runs"][number]): string[] => kept.map((at) => values[at] ?? "");
+  const summed = grouped(runs, (run) => `${valuesOf(run)}`).map((some) => ({
+    values: some.map(valuesOf)[0] ?? [],
+    ...sumOf(some),
+  }));
+  return { by: kept.map((at) => by[at] ?? ""), runs: summed.filter(({ files }) => files > 0) };
+}
+
 /** Undefined if there is nothing to compare: the table had no files, or it holds those of several runs. */
 export function selfCheck(output: MeasuredOutput, recorded: OutputProfile | undefined): SelfCheck | undefined {
-  const runs = recorded?.runs.filter(({ files }) => files > 0) ?? [];
-  if (!recorded || runs.length === 0 || output.appends || output.partitions.length === 0) return undefined;
-  const runOf = ({ spec }: PartitionFiles): string => `${recorded.by.map((column) => keyOf(spec).get(column))}`;
+  if (!recorded?.runs.some(({ files }) => files > 0) || output.appends || output.partitions.length === 0)
+    return undefined;
+  const { by, runs } = comparable(recorded, output.partitions);
+  const runOf = ({ spec }: PartitionFiles): string => `${by.map((column) => keyOf(spec).get(column))}`;
   const written = grouped(output.partitions, runOf).map(([first]) => runOf(first as PartitionFiles));
   const shared = runs.filter(({ values }) => written.includes(`${values}`));
   // A day that production has not written, or that is made up, is taken to be like its typical day.

@@ -23,7 +23,7 @@ const NAMES: [Span, RegExp][] = [
   ["month", named("m|mo|mon|month|mm|ym")],
   ["year", named("y|yr|year|yyyy")],
 ];
-const SOUNDS_LIKE_TIME = /(?:^|_)(?:dt|ds|pt|date|day|week|time|ts|hm|batch|run|period|version|snapshot)(?:_|$)/;
+export const SOUNDS_LIKE_TIME = /(?:^|_)(?:dt|ds|pt|date|day|week|time|ts|hm|batch|run|period|version|snapshot)(?:_|$)/;
 
 export function spanOf(partitions: HasSpec[]): Span {
   const spans = [...spansOfColumns(partitions).values()];

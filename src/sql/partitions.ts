@@ -28,6 +28,10 @@ const asText = (column: string): string => `coalesce(cast(${column} AS string), 
 /** Tests for the NULL partition with `instr`, because Hive 4 fails when `=` compares an expression with that name. */
 const isNull = (column: string): string => `instr(${asText(column)}, '${NULL_PARTITION}') = 1`;
 
+/** By default Hive refuses to compare a bigint or a decimal with a string, since it would round both to doubles. */
+const literalFor = (column: Column | undefined, value: string): string =>
+  /^(?:bigint|decimal)/.test(column?.type ?? "") && /^-?\d+(?:\.\d+)?$/.test(value) ? value : quoteString(value);
+
 /** A condition that holds in these partitions and no other. */
 export function inPartitions(columns: Column[], partitions: string[][]): string {
   const names = columns.map(({ name }) => quoteIdentifier(name));
@@ -38,7 +42,7 @@ export function inPartitions(columns: Column[], partitions: string[][]): string 
   }
   // For few partitions, plain comparisons are used, so that the optimizer can drop query branches that read nothing.
   const term = (value: string, index: number): string =>
-    value === NULL_PARTITION ? isNull(names[index] ?? "") : `${names[index]} = ${quoteString(value)}`;
+    value === NULL_PARTITION ? isNull(names[index] ?? "") : `${names[index]} = ${literalFor(columns[index], value)}`;
   return `(${partitions.map((values) => values.map(term).join(" AND ")).join(" OR ")})`;
 }
 

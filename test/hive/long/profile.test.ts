@@ -10,7 +10,7 @@ import { Repository, temporaryFolder } from "../../support/repository.js";
 import { partitionsOf, sandbox, sql, total } from "../../support/warehouse.js";
 
 /** Every text of the data holds the first, every number the second, and every date and time the third. */
-const MARKS = ["zqmark", "7391", "1987-"];
+const MARKS = /zqmark|7391\d|1987-/gi;
 const FILE = "profile.json";
 
 const DATA = `CREATE DATABASE planted;
@@ -18,19 +18,21 @@ CREATE TABLE planted.visits (
   id bigint COMMENT 'zqmark', shop string, kind varchar(20), cents int, price decimal(12,2), weight double, born date,
   seen timestamp, is_new boolean, token binary, payload string, tags array<string>, extras map<string,string>,
   device struct<os:string,build:int>
-) COMMENT 'zqmark' PARTITIONED BY (dt string, tenant string, account int) STORED AS ORC
+) COMMENT 'zqmark' PARTITIONED BY (dt string, tenant string, account bigint) STORED AS ORC
 TBLPROPERTIES ('fs.s3a.secret.key'='zqmark', 'orc.bloom.filter.zqmark'='true', 'owner'='zqmark');
 SET mapred.reduce.tasks=6;
 INSERT OVERWRITE TABLE planted.visits PARTITION (dt = '2026-03-01', tenant = 'zqmark-tenant', account = 73911)
-SELECT 7391000000 + n, concat('zqmark-shop', pmod(murmur_hash(n), 8)), if(n % 10 = 0, 'refund', 'zqmark-sale'), 739100 + n % 97,
+SELECT 7391000000 + n AS id, concat('zqmark-shop', pmod(murmur_hash(n), 8)), if(n % 10 = 0, 'refund', 'zqmark-sale'), 739100 + n % 97,
   739100.25 + n % 13, 73910.5 + n % 7, date_add('1987-01-01', n % 50), from_unixtime(536457600 + n), n % 3 = 0,
   cast(concat('zqmark', n % 5) AS binary), concat('{"plan":"zqmark', n % 4, '"}'), array('zqmark', md5(cast(n AS string))),
   map('zqmark', 'zqmark'), named_struct('os', concat('zqmark', n % 3), 'build', 73910 + n % 9)
-FROM (SELECT posexplode(split(space(29999), ' ')) AS (n, blank)) numbers DISTRIBUTE BY n;
+FROM (SELECT posexplode(split(space(29999), ' ')) AS (n, blank)) numbers DISTRIBUTE BY id;
 SET mapred.reduce.tasks=-1;
 CREATE TABLE planted.shops STORED AS TEXTFILE AS
 SELECT concat('zqmark-shop', n) AS shop, concat('zqmark-town', n % 3) AS town
 FROM (SELECT posexplode(split(space(6), ' ')) AS (n, blank)) numbers;
+CREATE TABLE planted.hours (id bigint, shop string, seen timestamp) PARTITIONED BY (hr int) STORED AS ORC;
+INSERT OVERWRITE TABLE planted.hours PARTITION (hr) SELECT id, shop, seen, cast((id - 7391000000) / 10000 AS int) FROM planted.visits;
 CREATE VIEW planted.one_shop AS SELECT * FROM planted.visits WHERE shop = 'zqmark-shop1';
 CREATE VIEW planted.all_shops AS SELECT * FROM planted.visits;
 CREATE TABLE planted.unused (shop string)`;
@@ -43,6 +45,14 @@ const spread = (name, reducers, more = "") =>
 const JOINED = "planted.visits v JOIN planted.shops s ON v.shop = s.shop WHERE dt = '2026-03-01'";
 const PLAN = "get_json_object(payload, '$.plan')";
 
+const withHours = (hours) =>
+  `SET mapred.reduce.tasks=1;\n${write("fewer_hours", "shop", `planted.visits WHERE id IN (SELECT id FROM planted.hours WHERE ${hours})`)} DISTRIBUTE BY id`;
+const grouped = (name, column, reducers) => `SET mapred.reduce.tasks=${reducers};
+  INSERT OVERWRITE TABLE planted.${name} PARTITION (part) SELECT max(id), cents, NULL, NULL, array('a'), shop FROM planted.visits
+  GROUP BY cents, shop HAVING max(${column}) <> 'none'`;
+const lateHours = (more) => `SET mapred.reduce.tasks=4;
+  INSERT OVERWRITE TABLE planted.late_hours PARTITION (part) SELECT id, 1, 1, seen, array(shop), shop AS part FROM planted.hours${more}`;
+
 /** Each job's base and head. */
 const JOBS = {
   scattered: [write("scattered") + GATHER, spread("scattered", 5)],
@@ -53,7 +63,10 @@ const JOBS = {
     `SET mapred.reduce.tasks=6;\n${write("by_town", "town", JOINED)} DISTRIBUTE BY id`,
   ],
   by_plan: [write("by_plan", PLAN) + GATHER, `SET mapred.reduce.tasks=6;\n${write("by_plan", PLAN)} DISTRIBUTE BY id`],
-  other_key: [write("other_key") + GATHER, write("other_key", "device.os", "planted.all_shops") + GATHER],
+  other_key: [
+    write("other_key", "shop", "planted.all_shops") + GATHER,
+    write("other_key", "device.os", "planted.all_shops") + GATHER,
+  ],
   harmless_filter: [write("harmless_filter") + GATHER, `${write("harmless_filter")} AND weight > 5${GATHER}`],
   new_filter: [write("new_filter") + GATHER, spread("new_filter", 5, " AND cents % 2 = 0 AND is_new")],
   new_key: [write("new_key") + GATHER, write("new_key", "get_json_object(payload, '$.other')") + GATHER],
@@ -69,6 +82,10 @@ const JOBS = {
     write("through_view", "shop", "planted.one_shop") + GATHER,
     write("through_view", "kind", "planted.one_shop") + GATHER,
   ],
+  same_having: [grouped("same_having", "kind", 1), grouped("same_having", "kind", 2)],
+  other_having: [grouped("other_having", "kind", 1), grouped("other_having", "payload", 3)],
+  fewer_hours: [withHours("hr <= 2"), withHours("hr = 2").replace("tasks=1", "tasks=4")],
+  late_hours: [lateHours(GATHER), lateHours(" WHERE seen > '1980-01-01 00:00:00' DISTRIBUTE BY id")],
   rewritten: [write("rewritten") + GATHER, `${write("rewritten")}${GATHER} SORT BY id`],
 };
 const filesOf = (side) => Object.fromEntries(Object.entries(JOBS).map(([name, sides]) => [`${name}.hql`, sides[side]]));
@@ -105,11 +122,12 @@ beforeAll(async () => {
   }
   const { url, webhdfs } = await sandbox();
   const secrets =
-    "hive.stats.jdbc.password=zqmark;tez.grouping.zqmark=7391;fs.s3a.secret.key=zqmark;orc.compress=zqmark";
+    "ssl.client.keystore.password=zqmark;tez.grouping.zqmark=73910;fs.s3a.secret.key=zqmark;orc.compress=zqmark";
   onCluster = { WRITEGATE_HIVE_URL: `${url}?${secrets}`, WRITEGATE_WEBHDFS_URL: webhdfs };
   const own = config({ hive: { scratchDatabase: "never_made" }, profile: FILE, vars: { api_token: "zqmark" } });
   repository = Repository.with({ "writegate.yml": own, ...filesOf(0) });
   taken = await harmlessly(() => repository.writegate(["profile", "--out", FILE], onCluster));
+  if (taken.code !== 0) throw new Error(taken.stderr);
   onCluster.WRITEGATE_HIVE_URL = url;
   repository.git("switch", "main");
   repository.commit();
@@ -124,13 +142,8 @@ afterAll(async () => {
 
 describe("a profile", () => {
   test("holds none of the values of any column, partition, property or setting", () => {
-    expect(taken.code).toBe(0);
     const text = repository.read(FILE);
-    // A count may have a mark's digits by chance only if it has as many digits as a marked value.
-    const found = MARKS.filter((mark) =>
-      new RegExp(/^\d+$/.test(mark) ? `${mark}\\d|"[^"\\n]*${mark}[^"\\n,]*"` : mark, "i").test(text),
-    );
-    expect(found).toEqual([]);
+    expect(text.match(MARKS)).toBeNull();
     expect(text).not.toContain(Buffer.from("zqmark").toString("base64"));
     const { tables, leftOut } = JSON.parse(text);
     expect(tables["planted.visits"]).toMatchObject({
@@ -149,9 +162,12 @@ describe("a profile", () => {
   test("records what filters and joins keep", () => {
     const { filters, joins } = JSON.parse(repository.read(FILE)).tables["planted.visits"].contents;
     expect(filters).toContainEqual({ conditions: [expect.stringContaining("'refund'")], rows: { 0: 27_000, 1: 3000 } });
-    expect(joins).toEqual([
-      { on: "shop = planted.shops.shop", where: "", matched: expect.closeTo(7 / 8, 1), matches: 1 },
-    ]);
+    expect(joins).toContainEqual({
+      on: "shop = planted.shops.shop",
+      where: "",
+      matched: expect.closeTo(7 / 8, 1),
+      matches: 1,
+    });
   });
 });
 
@@ -172,6 +188,7 @@ describe("a check with no cluster", () => {
     ["by_town", "fail"],
     ["by_plan", "fail"],
     ["other_key", "pass"],
+    ["same_having", "pass"],
   ])("gives %s the full run's files", async (name, verdict) => {
     expect(jobs[name]).toMatchObject({ verdict, method: "profile" });
     const [{ files, bytes }, [output]] = [await fullRun(name), jobs[name].outputs];
@@ -196,6 +213,9 @@ describe("a check with no cluster", () => {
     ["new_table", "The profile does not have `planted.unused`", TO_ADD],
     ["other_day", "none of the partitions of `planted.visits`", TO_ADD],
     ["new_having", "how many rows meet the condition", "`writegate check --no-profile`"],
+    ["other_having", "how many rows meet the condition", "--no-profile"],
+    ["fewer_hours", "planted.hours.id and hr=2` keeps", TO_ADD],
+    ["late_hours", "in each partition", "--no-profile"],
     ["hidden_tenant", "which partitions of `planted.visits` meet `tenant <> 'other'`", "--no-profile"],
     ["through_view", "It is a view with literals", "under `schema`"],
     ["rewritten", "the profile found 32 files", "The two disagree"],

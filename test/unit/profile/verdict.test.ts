@@ -134,3 +134,10 @@ describe("the test of a base's prediction", () => {
     expect(selfCheck(output, recorded)?.agrees).toBe(agrees);
   });
 });
+
+test("partitions with made-up names count in the test of a base", () => {
+  const run = (name, files) => ({ values: [name], partitions: 1, files, bytes: files * MB });
+  const output = { table: "a.b", partitions: ["b", "~0"].map((name) => ({ spec: `k=${name}`, sizes: [MB] })) };
+  expect(selfCheck(output, { by: ["k"], runs: [run("b", 1), run("view", 1)] }).agrees).toBe(true);
+  expect(selfCheck(output, { by: ["k"], runs: [run("b", 1), run("view", 500)] }).agrees).toBe(false);
+});

@@ -1,11 +1,13 @@
 // Compiles a script on the replica. Taking a profile and using one both do, so that they name each expression alike.
 import type { Program } from "../../../model/script.js";
+import type { TableName } from "../../../model/statement.js";
 import type { SampleHints, Variant } from "../../../model/variant.js";
 import type { Cluster } from "../../live/connection/cluster.js";
 import { runTrial } from "../../live/statements/run-trial.js";
 import { Workspace } from "../../live/workspace/workspace.js";
 import type { Source } from "../plan/expression.js";
 import type { OutputFlow } from "../plan/lineage.js";
+import { tableOf } from "../plan/plan.js";
 import { type AnalysedWrite, ScriptAnalysis } from "../sampler/script-analysis.js";
 import { type Reading, readingsOf } from "./reading.js";
 
@@ -33,3 +35,7 @@ export async function analyseScript(
   );
   return { steps, sources: steps.flatMap(({ sources }) => [...sources.values()]), readings };
 }
+
+/** The tables, scratch tables too, of which a statement would read no partition at all. */
+export const readWithNoPartition = ({ plan, sources }: AnalysedWrite): TableName[] =>
+  plan.operators.flatMap((operator) => tableOf(operator) ?? []).filter((name) => !sources.has(name));

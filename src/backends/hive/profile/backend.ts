@@ -27,6 +27,7 @@ import { makeUpMiniatures } from "./make-up/miniatures.js";
 import { unknownsInPlan } from "./plan-unknowns.js";
 import { Recorded } from "./recorded.js";
 import type { Replica } from "./replica.js";
+import { rowStepsOf } from "./row-steps.js";
 import { statisticsOf } from "./statistics.js";
 import { unknownsOf } from "./unknowns.js";
 
@@ -84,15 +85,19 @@ export class ProfileBackend implements Backend {
       this.made.set(miniatureOf(source).name, { table: source.table.name, miniature: miniatureOf(source) });
 
     const partitions = Math.max(1, ...miniatures.map(({ strata }) => strata.length));
-    const isScratch = (table: string): boolean => cluster.scratch.isOwnName(table);
-    const unknowns: Unknown[] = [
+    const found: Unknown[] = [
       ...readings.flatMap((reading) =>
         unknownsOf({ ...reading, recorded, strata: miniatureOf(reading.filter.source).strata }),
       ),
       ...script.steps.flatMap((step) =>
-        unknownsInPlan(step, { profile: this.profile, flows: [...step.flows.values()].flat(), partitions, isScratch }),
+        unknownsInPlan(step, { profile: this.profile, flows: [...step.flows.values()].flat(), partitions }),
       ),
     ];
+    // What the base shows of a step that no profile records holds for the head only if the same rows reach that step.
+    const rowSteps = rowStepsOf(script.steps);
+    const unknowns = found.map((one) =>
+      one.isRecordable || one.effect === "bytes" ? one : { ...one, id: `${one.id} ${rowSteps}` },
+    );
     const madeUp: Miniatures = {
       of: async ({ source }) => miniatureOf(source),
       coverage: ({ source }, { rows }) => {

@@ -12,6 +12,7 @@ import { scopeOf } from "../plan/source.js";
 import type { AnalysedWrite } from "../sampler/script-analysis.js";
 import { executionEngine } from "../tasks/index.js";
 import { tez } from "../tasks/tez.js";
+import { readWithNoPartition } from "./analysis.js";
 import { termsOf, without } from "./reading.js";
 import { NotRecorded } from "./recorded.js";
 import { unrecordable } from "./unknowns.js";
@@ -21,14 +22,16 @@ const BY_SHAPE =
   /^\(?(?:(?:row_number|rank|dense_rank)_window_\d+ [<=]+ \d+|\w+ is (?:not )?null|rand\(\d*\) [<>]=? [\d.E-]+D?|true|false)\)?$/;
 const CLAUSE = /^(?:SELECT|FROM|WHERE|ON|BY|HAVING|PARTITION|JOIN|LIMIT|UNION|GROUP|ORDER|DISTRIBUTE|CLUSTER|SORT)$/i;
 
-type Context = { profile: Profile; flows: OutputFlow[]; partitions: number; isScratch(table: TableName): boolean };
+type Context = { profile: Profile; flows: OutputFlow[]; partitions: number };
 
 export function unknownsInPlan(step: AnalysedWrite, context: Context): Unknown[] {
   const { plan, sources, settings } = step;
-  const { profile, flows, partitions, isScratch } = context;
-  const scanned = new Set(plan.operators.flatMap((operator) => tableOf(operator) ?? []));
-  const lacking = [...scanned].find((name) => name in profile.tables && !isScratch(name) && !sources.has(name));
-  if (lacking) throw new NotRecorded(`The profile has none of the partitions of ${quoted(lacking)} that the job reads`);
+  const { profile, flows, partitions } = context;
+  const lacking = readWithNoPartition(step).find((name) => name in profile.tables);
+  if (lacking)
+    throw new NotRecorded(
+      `The profile has none of the partitions of ${quoted(lacking)} that the job reads, if they exist`,
+    );
 
   // A partition that one reducer writes has one file, whatever a filter leaves of it.
   const isGathered = flows.every(({ lastSpreadBy, partitionKeys }) => {

@@ -20,11 +20,12 @@ const ON_CLUSTER = "Check it on the cluster, with `writegate check --no-profile`
 const RUN_WHOLE = / (?:Raise sample\.wholeUpTo|Run it with --whole|Name its column in sample\.keys).*$/;
 const MISSING_TABLE = /The table (\S+) does not exist\..*/;
 const MOST_NAMED = 3;
+const GROWTH_OF_SHARE = 0.1;
 
 export class ProfileTrials implements JobPredictor {
   private base?: TrialOutcome;
-  /** The ids of the unknowns that cannot matter, since the base rests on them too, and was predicted rightly. */
-  private settled = new Set<string>();
+  /** The unknowns of a base that was predicted rightly in spite of them. */
+  private settled: Unknown[] = [];
   private ofHead = new Set<string>();
 
   constructor(
@@ -46,8 +47,7 @@ export class ProfileTrials implements JobPredictor {
     const outputs = base.status === "measured" && !base.pastBudget ? base.outputs : [];
     const checks = outputs.flatMap((output) => selfCheck(output, tables[output.table]?.output) ?? []);
     const wrong = checks.find(({ agrees }) => !agrees);
-    if (base.status === "measured" && checks.length > 0 && !wrong)
-      this.settled = new Set(base.unknowns?.map(({ id }) => id));
+    if (base.status === "measured" && checks.length > 0 && !wrong) this.settled = base.unknowns ?? [];
     this.base = this.bounded(base);
     if (wrong) {
       const advice = `If the base's SQL, input or settings have changed since, take the profile again. ${ON_CLUSTER.replace("Check", "If not, check")}`;
@@ -92,7 +92,7 @@ export class ProfileTrials implements JobPredictor {
     if (outcome.status !== "measured") return this.explained(outcome.status, outcome.problem);
     const { profile } = this.source;
     const open = [...new Map(outcome.unknowns?.map((one) => [one.id, one])).values()].filter(
-      ({ id }) => !this.settled.has(id),
+      (one) => !this.settled.some((old) => settles(old, one)),
     );
     const unbounded = open.filter(({ effect }) => effect === "anything");
     if (unbounded.length > 0) return failed(this.notShown(unbounded));
@@ -115,7 +115,7 @@ export class ProfileTrials implements JobPredictor {
       outputs: outcome.outputs.map((output) => withBounds(output, open)),
       notes: [
         origin,
-        ...outcome.notes,
+        ...outcome.notes.map((note) => note.replace(/(?<=[Tt]he )sample(?=[ ,])/, "made-up rows")),
         ...open.map(({ what }) => `The profile does not show ${what}. The range allows for that.`),
       ],
       unsure: { problem: { code: "unprojectable", reason }, mayBeBetter: dropping.length > 0 },
@@ -153,5 +153,9 @@ export class ProfileTrials implements JobPredictor {
     };
   }
 }
+
+/** The base says little of a size that is a far larger part of the head's rows. */
+const settles = (old: Unknown, now: Unknown): boolean =>
+  old.id === now.id && !(old.effect === "bytes" && now.effect === "bytes" && now.amount > old.amount + GROWTH_OF_SHARE);
 
 const failed = (reason: string): TrialOutcome => ({ status: "failed", problem: { code: "unprojectable", reason } });

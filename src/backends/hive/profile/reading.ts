@@ -1,6 +1,7 @@
 // How a script reads each source: all that a profile has to record, and that made-up rows have to follow.
 import type { SampleHints } from "../../../model/variant.js";
 import { grouped } from "../../../numbers.js";
+import { specOf } from "../../../sql/partitions.js";
 import { joinsIn, type StratifiedDesign, stratifiedDesign } from "../miniature/design.js";
 import type { Expression, Source } from "../plan/expression.js";
 import type { Join } from "../plan/flow.js";
@@ -96,9 +97,18 @@ export function filterText({ source, conditions, alternatives }: Filter, owner =
   return texts.sort().join(" or ");
 }
 
+/** Fewer partitions of a joined table give fewer matches, so they are part of what is counted. */
+function partitionsText({ partitions, table }: Source): string {
+  const specs = partitions.map((values) => specOf(table.partitionColumns, values)).sort();
+  return specs[1] ? `${specs.length} partitions from ${specs[0]} to ${specs.at(-1)}` : (specs[0] ?? "");
+}
+
 export function linkText({ pairs, filter }: Link, owner: Source): string {
   const equalities = pairs.map(({ own, partner }) => `${textOf(own, owner)} = ${textOf(partner, owner)}`).sort();
-  return [...equalities, filterText(filter, owner)].filter(Boolean).join(" and ") || filter.source.table.name;
+  return (
+    [...equalities, filterText(filter, owner), partitionsText(filter.source)].filter(Boolean).join(" and ") ||
+    filter.source.table.name
+  );
 }
 
 /** What a profile calls the rows among which these terms are counted. Another table's terms need the joins. */

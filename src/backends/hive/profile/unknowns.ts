@@ -4,18 +4,21 @@ import type { SampledStratum } from "../../../estimate/sampling-rates.js";
 import type { Unknown } from "../../../model/measurement.js";
 import { total } from "../../../numbers.js";
 import { resized, rowsOf, valuesOf } from "../../../profile/bands.js";
+import { dayIn } from "../../../rules/partition-key.js";
 import { quoted } from "../../../words.js";
 import { wholeGroupings } from "../plan/flow.js";
 import type { OutputFlow } from "../plan/lineage.js";
 import { inRows, linkText, namesOf, type Reading, termsOf, without } from "./reading.js";
 import type { Recorded } from "./recorded.js";
-import { fieldBehind, isOfPartitions, onlyScatters, type Term, textOf } from "./terms.js";
+import { fieldBehind, isOfPartitions, literalsIn, onlyScatters, type Slot, type Term, textOf } from "./terms.js";
 
 /** `strata` are the key values that the made-up rows stand for. */
 type Subject = Reading & { recorded: Recorded; strata: SampledStratum[] };
 
 /** What a column that the job works out, such as a count, is taken to cost in a row. */
 const RESULT_BYTES = 2;
+/** The lengths of a time in seconds and in milliseconds since 1970. */
+const EPOCH_DIGITS = [10, 13];
 
 export function unknownsOf(subject: Subject): Unknown[] {
   const { name } = subject.filter.source.table;
@@ -27,14 +30,26 @@ const listed = ({ filter }: Reading, terms: Term[]): string => quoted(namesOf(te
 const recordable = (what: string) => ({ id: what, what, isRecordable: true });
 export const unrecordable = (what: string) => ({ id: what, what, isRecordable: false });
 
+/** Whether the term reads a time or a serial number, which has other values in each partition of its source. */
+function moves(term: Term, recorded: Recorded): boolean {
+  const isTime = (slot: Slot): boolean => {
+    const { shape, counting } = recorded.column(slot);
+    return !!shape.rises || !!counting?.origin || (!!counting && EPOCH_DIGITS.includes(shape.length));
+  };
+  return term.slots.some((slot) => slot.isPartition || isTime(slot)) || literalsIn(term).some(dayIn);
+}
+
 function ofFilters({ filter, links, recorded, strata }: Subject): Unknown[] {
-  return [filter, ...links.map((link) => link.filter)].flatMap((one) =>
-    recorded.uncounted(one).map((term) => ({
-      ...recordable(`how many rows meet ${quoted(textOf(term, filter.source))}`),
-      effect: "rows",
-      amount: strata.length,
-    })),
-  );
+  return [filter, ...links.map((link) => link.filter)].flatMap((one) => {
+    const isCounted = `${one.source.partitions}` === `${recorded.contentsOf(one.source).partition}`;
+    const uncounted = recorded.uncounted(one);
+    return one.conditions.flatMap((term): Unknown | [] => {
+      const what = `how many rows meet ${quoted(textOf(term, filter.source))}`;
+      const effect = { effect: "rows", amount: strata.length } as const;
+      if (!isCounted && moves(term, recorded)) return { ...unrecordable(`${what} in each partition`), ...effect };
+      return uncounted.includes(term) ? { ...recordable(what), ...effect } : [];
+    });
+  });
 }
 
 /** An outer join keeps every row, so only the size of what it adds is unknown. `ofColumns` allows for that. */
@@ -81,12 +96,7 @@ function ofKeys(subject: Subject): Unknown[] {
       effect: "skew",
       amount: strata.length,
     });
-  // A time has other values in each partition of the source, and only one partition was counted.
-  const moving = terms.filter(({ slots }) =>
-    slots.some(
-      (slot) => slot.isPartition || recorded.column(slot).shape.rises || recorded.column(slot).counting?.origin,
-    ),
-  );
+  const moving = terms.filter((term) => moves(term, recorded));
   if (moving.length > 0 && filter.source.partitions.length > groups)
     unknowns.push({
       ...unrecordable(`which values ${listed(subject, moving)} has over several partitions`),

@@ -47,7 +47,7 @@ export const keyBands = (bands: Band[]): Band[] => coarsened(bands, MOST_BANDS.k
 /** `needs` are the readings whose source is this table, and `filters` all the filters on it, joins' too. */
 export async function contentsOf(
   session: EngineSession,
-  { info, real }: LiveTable,
+  { info, real, shown }: LiveTable,
   typical: { partition: number; files: DataFile[] },
   { needs, filters }: { needs: Need[]; filters: Filter[] },
 ): Promise<Contents> {
@@ -92,6 +92,7 @@ export async function contentsOf(
   const sizes = typical.files.map(({ bytes }) => bytes).sort((a, b) => a - b);
   const ranks = Math.min(FILE_SIZES, sizes.length);
   return {
+    partition: shown[typical.partition] ?? [],
     rows: rowsOf(ofFields[0] ?? []),
     bytes: totalBytes(typical.files),
     files,

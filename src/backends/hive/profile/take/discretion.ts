@@ -1,4 +1,5 @@
 // Decides what of a cluster may be written into a profile. All that is not named here stays out.
+import dayjs from "dayjs";
 import { isOn, type Settings } from "../../../../model/settings.js";
 import type { Statement } from "../../../../model/statement.js";
 import type { Column, TableInfo } from "../../../../model/table.js";
@@ -6,7 +7,7 @@ import type { TableProfile } from "../../../../profile/format.js";
 import { isNumeric } from "../../../../profile/types.js";
 import { MARK } from "../../../../profile/values.js";
 import { dayIn } from "../../../../rules/partition-key.js";
-import { spanOf } from "../../../../rules/periods.js";
+import { SOUNDS_LIKE_TIME, spanOf } from "../../../../rules/periods.js";
 import { nameList } from "../../../../sql/allow/allowances.js";
 import { tokenize } from "../../../../sql/lexer.js";
 import { NULL_PARTITION } from "../../../../sql/partitions.js";
@@ -116,7 +117,12 @@ export function dateTest({ name }: Column, values: string[]): (value: string) =>
   const dates = values.filter(isDate);
   const span = spanOf(dates.map((value) => ({ spec: `${name}=${value}` })));
   const isTime = span !== "ever" && (span !== "unknown" || dates.every(dayIn));
-  return isTime && dates.length >= values.length / 2 ? isDate : () => false;
+  // An id can have a date's digits, so those need a column named like a time, or have to come day after day.
+  const days = new Set(dates.flatMap((value) => dayIn(value) ?? []));
+  const following = [...days].filter((day) => days.has(dayjs(day).add(1, "day").format("YYYY-MM-DD")));
+  const mayBeIds =
+    dates.some((value) => /^\d{8}/.test(value)) && !SOUNDS_LIKE_TIME.test(name) && following.length < days.size / 2;
+  return isTime && !mayBeIds && dates.length >= values.length / 2 ? isDate : () => false;
 }
 
 /** Gives partitions made-up values in place of any that are neither dates nor literals. Each value gets its own. */

@@ -1,4 +1,5 @@
 // The cluster's tables as the replica sees them while a profile is taken. What the jobs ask for is then recorded.
+import pLimit from "p-limit";
 import { CheckError, problemOf } from "../../../../errors.js";
 import { type DataFile, totalBytes } from "../../../../model/files.js";
 import type { Settings } from "../../../../model/settings.js";
@@ -35,6 +36,8 @@ const TRIVIAL = ["", "0", "1"];
 
 export class LiveTables implements Records {
   readonly seen = new Map<TableName, LiveTable>();
+  /** A listing may send a statement, and the session takes one at a time. */
+  private readonly inTurn = pLimit(1);
   readonly leftOut: Record<TableName, string> = {};
 
   constructor(
@@ -60,7 +63,7 @@ export class LiveTables implements Records {
 
   async filesOf(name: TableName, partition: number): Promise<DataFile[]> {
     const { listing, real, files } = this.seen.get(name) as LiveTable;
-    const found = files.get(partition) ?? (await listing?.filesOf([real[partition] ?? []])) ?? [];
+    const found = files.get(partition) ?? (await this.inTurn(() => listing?.filesOf([real[partition] ?? []]))) ?? [];
     files.set(partition, found);
     return found;
   }

@@ -17,7 +17,7 @@ import { mayMask } from "../../masks/policy.js";
 import { MERGE_TRIGGER } from "../../merge.js";
 import { asOwnQuery } from "../../own-query.js";
 import type { Source } from "../../plan/expression.js";
-import { analyseScript, type Script } from "../analysis.js";
+import { analyseScript, readWithNoPartition, type Script } from "../analysis.js";
 import { filterOf, filterText, linkText, namesOf } from "../reading.js";
 import { Replica } from "../replica.js";
 import { distinctBy } from "../terms.js";
@@ -70,7 +70,7 @@ class Profiler {
     );
     const live = new LiveTables(takenOn, settings, { session, files: cluster.server.files }, literals);
     const replica = await Replica.open(live, options);
-    await this.compile(jobs, replica.cluster).finally(replica.close);
+    await this.compile(jobs, replica.cluster, live).finally(replica.close);
 
     const tables: Profile["tables"] = {};
     for (const name of [...live.seen.keys()].sort()) tables[name] = await this.record(name, live);
@@ -101,7 +101,7 @@ class Profiler {
     }
   }
 
-  private async compile(jobs: JobToRun[], replica: Cluster): Promise<void> {
+  private async compile(jobs: JobToRun[], replica: Cluster, live: LiveTables): Promise<void> {
     const programs = new Programs(replica, jobs);
     for (const { path, head, base } of jobs) {
       this.options.progress(`Compiling ${path}`);
@@ -113,9 +113,12 @@ class Profiler {
           const statements = statementsOf([program]);
           if (statements.some(({ form }) => form === "change")) throw new CheckError("refused", "It changes rows.");
           const upstream = variant === head ? await programs.prerequisitesOf(program, variant) : [];
-          this.note(await analyseScript([...upstream, program], variant, replica), [
-            ...literalsAmong(statementsOf([variant.script])),
-          ]);
+          const script = await analyseScript([...upstream, program], variant, replica);
+          for (const name of script.steps.flatMap(readWithNoPartition).filter((one) => live.seen.has(one)))
+            this.gaps.push(
+              `${path} reads no partition that ${name} has, and so cannot be checked. Give it a day that has data.`,
+            );
+          this.note(script, [...literalsAmong(statementsOf([variant.script]))]);
           for (const key of QUEUE_KEYS) this.needs.queues.add(settingsOf(program)[key] ?? "");
         });
       }
