@@ -147,14 +147,14 @@ const sales: Change[] = [
     table(SALE, "part string", "TEXTFILE"),
     salesBy("channel"),
     (sql) =>
-      set({ "tez.grouping.min-size": 200_000, "tez.grouping.max-size": 300_000 }) +
+      set({ "tez.grouping.min-size": 200_000, "tez.grouping.split-waves": 30 }) +
       sql.replace(" DISTRIBUTE BY channel", ""),
   ),
   change(
     "many_reducers_salted",
     table(SALE, "part string", "TEXTFILE"),
     salesBy("channel"),
-    (sql) => `${set(reducers(200))}${sql}, pmod(hash(customer_id), 40)`,
+    (sql) => set(reducers(200)) + sql.replace("BY channel", "BY pmod(hash(customer_id), 40), channel"),
   ),
   change("fewer_days", table(SALE, "part string", "TEXTFILE"), salesBy("channel"), swap("03-30", "03-10")),
 ];
