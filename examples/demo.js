@@ -60,12 +60,15 @@ try {
     replaceClusterByProfile();
   }
 
-  // What a new filter keeps is not in the profile, so that change would be `not-checked`.
-  const [what, edit] = withProfile
-    ? ["sorts the orders", "\nSORT BY order_id"]
-    : ["filters out refunds", " AND amount > 0"];
-  say(`2. A change ${what}, and loses the DISTRIBUTE BY on the way.`);
-  writeFileSync(job, readFileSync(job, "utf8").replace(/\r?\nDISTRIBUTE BY country/, edit));
+  // What a new filter keeps is not in the profile, so with one that change would be `not-checked`.
+  say(
+    `2. A change ${withProfile ? "rounds the amounts" : "filters out refunds"}, and loses the DISTRIBUTE BY on the way.`,
+  );
+  const scattered = readFileSync(job, "utf8").replace(
+    /\r?\nDISTRIBUTE BY country/,
+    withProfile ? "" : " AND amount > 0",
+  );
+  writeFileSync(job, withProfile ? scattered.replace(" amount,", " round(amount),") : scattered);
   git(["diff"]);
   writegate(["check", "--report", report], 1);
 

@@ -60,6 +60,21 @@ test("a whole run equals a plain one, its fix is proved, and no file is left", a
   expect(await scratchContents()).toEqual([]);
 });
 
+test("the account can take a profile, from which a change gets the full run's files", async () => {
+  const job = `INSERT OVERWRITE TABLE prod.notes PARTITION (word) SELECT id, note, e.word FROM prod.events e
+    JOIN prod.labels l ON e.word = l.word WHERE id % 2 = 1`;
+  const repository = repositoryOf({ job: `${job} DISTRIBUTE BY e.word` });
+  await sql(`${job} DISTRIBUTE BY e.word`, SETTINGS);
+  const { stdout } = await harmlessly(() => repository.writegate(["profile", "--out", "p.json"]));
+  expect(stdout).toMatch(/^Wrote p.json/);
+  const { jobs } = await check(repository.write({ "job.hql": job }), ["--profile", "p.json", "--no-fix"]);
+  await sql(job, SETTINGS);
+  const files = total((await partitionsOf("prod.notes")).map(({ sizes }) => sizes.length));
+  await sql("TRUNCATE TABLE prod.notes");
+  expect(jobs.job).toMatchObject({ verdict: "fail", method: "profile" });
+  expect(Math.abs(jobs.job.outputs[0].files / files - 1)).toBeLessThan(0.25);
+});
+
 describe("with split sizes that no session may set, a miniature gives the full run's files", () => {
   const INTO = "INSERT OVERWRITE TABLE prod.notes PARTITION (word)";
   const SCRIPTS = {

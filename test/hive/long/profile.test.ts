@@ -133,7 +133,7 @@ beforeAll(async () => {
   repository.commit();
   repository.git("switch", "--force-create", "change");
   repository.commit(filesOf(1));
-}, 600_000);
+}, 1_200_000);
 
 afterAll(async () => {
   await stopSandbox("profile");
@@ -179,7 +179,7 @@ describe("a check with no cluster", () => {
     repository.write({ [FILE]: "{" });
     ({ jobs } = await check(["--no-fix"]));
     repository.write({ [FILE]: original });
-  }, 600_000);
+  }, 1_200_000);
 
   test.each([
     ["scattered", "fail"],

@@ -4,22 +4,13 @@ import type { Candidate, FixSubject } from "../../../fixes/subject.js";
 import type { TrialOutcome, Unknown } from "../../../model/measurement.js";
 import type { JobToRun, Variant } from "../../../model/variant.js";
 import { withBounds } from "../../../profile/bounds.js";
-import type { Profile } from "../../../profile/format.js";
 import { selfCheck } from "../../../profile/self-check.js";
 import { MARK } from "../../../profile/values.js";
 import { quoted } from "../../../words.js";
 import type { JobTrials } from "../../live/predictor/job-trials.js";
 import type { FixedOutputs, FixPredictor, JobPredictor } from "../../predictor.js";
-import { HOW_TO_ADD } from "./recorded.js";
+import { baseDisagrees, NEAR_A_LIMIT, noRowReached, notShown, type ProfileInUse, withAdvice } from "./reasons.js";
 
-/** `command` is the one that would add a change's needs to the profile. */
-export type ProfileInUse = { profile: Profile; command: string };
-
-const ON_CLUSTER = "Check it on the cluster, with `writegate check --no-profile`.";
-/** The advice of a check on a sample, which is of no use without a cluster. */
-const RUN_WHOLE = / (?:Raise sample\.wholeUpTo|Run it with --whole|Name its column in sample\.keys).*$/;
-const MISSING_TABLE = /The table (\S+) does not exist\..*/;
-const MOST_NAMED = 3;
 const GROWTH_OF_SHARE = 0.1;
 
 export class ProfileTrials implements JobPredictor {
@@ -49,12 +40,7 @@ export class ProfileTrials implements JobPredictor {
     const wrong = checks.find(({ agrees }) => !agrees);
     if (base.status === "measured" && checks.length > 0 && !wrong) this.settled = base.unknowns ?? [];
     this.base = this.bounded(base);
-    if (wrong) {
-      const advice = `If the base's SQL, input or settings have changed since, take the profile again. ${ON_CLUSTER.replace("Check", "If not, check")}`;
-      return failed(
-        `${wrong.summary} The two disagree, so the prediction for this change cannot be trusted. ${advice}`,
-      );
-    }
+    if (wrong) return failed(baseDisagrees(wrong.summary));
     head.notes.push(...checks.map(({ summary }) => `${summary} The two agree.`));
     if (checks.length === 0) head.notes.push("The profile has no run of the base to test the prediction against.");
     return this.bounded(head);
@@ -82,6 +68,7 @@ export class ProfileTrials implements JobPredictor {
     return other;
   }
 
+  /** The replica holds only some of a table's partitions, so it cannot say. */
   async holdingsOf(): Promise<undefined> {}
 
   async close(): Promise<void> {
@@ -89,24 +76,20 @@ export class ProfileTrials implements JobPredictor {
   }
 
   private bounded(outcome: TrialOutcome): TrialOutcome {
-    if (outcome.status !== "measured") return this.explained(outcome.status, outcome.problem);
+    if (outcome.status !== "measured") return withAdvice(outcome, this.source);
     const { profile } = this.source;
     const open = [...new Map(outcome.unknowns?.map((one) => [one.id, one])).values()].filter(
       (one) => !this.settled.some((old) => settles(old, one)),
     );
     const unbounded = open.filter(({ effect }) => effect === "anything");
-    if (unbounded.length > 0) return failed(this.notShown(unbounded));
+    if (unbounded.length > 0) return failed(notShown(unbounded, this.source));
     const dropping = open.filter(({ effect }) => effect === "rows" || effect === "writers");
     const empty = outcome.outputs.find(({ partitions }) => partitions.length === 0);
-    if (empty)
-      return failed(
-        dropping.length > 0 ? this.notShown(dropping) : `No made-up row reached ${quoted(empty.table)}. ${ON_CLUSTER}`,
-      );
+    if (empty) return failed(dropping.length > 0 ? notShown(dropping, this.source) : noRowReached(empty.table));
 
     const deciding =
       dropping.length > 0 ? dropping : open.filter(({ effect }) => effect === "bytes" || effect === "skew");
-    const isNear = `Its files are too near a limit for a profile to show that it passes. ${ON_CLUSTER}`;
-    const reason = deciding.length > 0 ? this.notShown(deciding) : isNear;
+    const problem = deciding.length > 0 ? notShown(deciding, this.source) : NEAR_A_LIMIT;
     const origin = `The profile was taken on ${profile.takenOn}, from ${profile.engine}. Partition names in this report are made up, unless they are dates or literals of the job. A made-up text starts with ${quoted(MARK)}.`;
     return {
       ...outcome,
@@ -118,38 +101,7 @@ export class ProfileTrials implements JobPredictor {
         ...outcome.notes.map((note) => note.replace(/(?<=[Tt]he )sample(?=[ ,])/, "made-up rows")),
         ...open.map(({ what }) => `The profile does not show ${what}. The range allows for that.`),
       ],
-      unsure: { problem: { code: "unprojectable", reason }, mayBeBetter: dropping.length > 0 },
-    };
-  }
-
-  private notShown(unknowns: Unknown[]): string {
-    const named = unknowns.slice(0, MOST_NAMED).map(({ what }) => what);
-    const advice = unknowns.every(({ isRecordable }) => isRecordable) ? this.howToAdd : ON_CLUSTER;
-    return `Its files depend on ${named.join(", and on ")}, which the profile does not show. ${advice}`;
-  }
-
-  private get howToAdd(): string {
-    return `To add it, run ${quoted(this.source.command)} on this branch where the cluster can be reached, and merge that file first.`;
-  }
-
-  /** A table that the profile lacks may well exist, so the job is not at fault for it. */
-  private explained(status: "invalid" | "failed", problem: Problem): TrialOutcome {
-    const { code, reason } = problem;
-    const missing = MISSING_TABLE.exec(reason)?.[1];
-    if (missing) {
-      const why = this.source.profile.leftOut[missing];
-      const advice = why
-        ? `${why} ${ON_CLUSTER.replace("Check", "Or check")}`
-        : `If it exists, ${this.howToAdd.replace("To add it, ", "")}`;
-      const lacking = reason.replace(MISSING_TABLE, () => `The profile does not have ${quoted(missing)}. ${advice}`);
-      return { status: "failed", problem: { ...problem, code: "unprojectable", reason: lacking } };
-    }
-    if (reason.includes(HOW_TO_ADD))
-      return { status, problem: { ...problem, reason: reason.replace(HOW_TO_ADD, () => this.howToAdd) } };
-    return {
-      status,
-      problem:
-        code === "unprojectable" ? { ...problem, reason: `${reason.replace(RUN_WHOLE, "")} ${ON_CLUSTER}` } : problem,
+      unsure: { problem, mayBeBetter: dropping.length > 0 },
     };
   }
 }
@@ -158,4 +110,4 @@ export class ProfileTrials implements JobPredictor {
 const settles = (old: Unknown, now: Unknown): boolean =>
   old.id === now.id && !(old.effect === "bytes" && now.effect === "bytes" && now.amount > old.amount + GROWTH_OF_SHARE);
 
-const failed = (reason: string): TrialOutcome => ({ status: "failed", problem: { code: "unprojectable", reason } });
+const failed = (problem: Problem): TrialOutcome => ({ status: "failed", problem });
