@@ -139,8 +139,11 @@ export type TrialResult = {
   parallelism?: Parallelism;
   unapplied?: UnappliedSetting[];
   unknowns?: Unknown[];
-  /** If set, the job passes only if all of its range does. With `mayBeBetter`, it cannot fail either. */
-  unsure?: { problem: Problem; mayBeBetter: boolean };
+  /**
+   * If set, the job passes only if all of its range does. With `mayBeBetter`, it cannot fail either. With
+   * `baseMayBeBetter`, a fault that the base is predicted to share is no excuse.
+   */
+  unsure?: { problem: Problem; mayBeBetter: boolean; baseMayBeBetter: boolean };
   /** Set if the trial was stopped for too many files or keys. `outputs` are then a lower bound, and may lack tables. */
   pastBudget?: Problem;
 };

@@ -42,7 +42,9 @@ export function unsureProblem({ unsure }: TrialResult, pairs: Pair[], policy: Po
   const fails = pairs.some(([head, base]) =>
     findingsFor(head, base, policy).some(({ severity }) => severity === "fail"),
   );
-  const mayFail = pairs.some(([head, base]) => failsAtExtremes(head, base, policy).includes(true));
+  const mayFail = pairs.some(([head, base]) =>
+    failsAtExtremes(head, unsure.baseMayBeBetter ? undefined : base, policy).includes(true),
+  );
   return (fails ? unsure.mayBeBetter : mayFail) ? unsure.problem : undefined;
 }
 

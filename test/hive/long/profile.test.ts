@@ -50,6 +50,7 @@ const withHours = (hours) =>
 const grouped = (name, column, reducers) => `SET mapred.reduce.tasks=${reducers};
   INSERT OVERWRITE TABLE planted.${name} PARTITION (part) SELECT max(id), cents, NULL, NULL, array('a'), shop FROM planted.visits
   GROUP BY cents, shop HAVING max(${column}) <> 'none'`;
+const appending = (script) => script.replace("INSERT OVERWRITE", "INSERT INTO");
 const lateHours = (more) => `SET mapred.reduce.tasks=4;
   INSERT OVERWRITE TABLE planted.late_hours PARTITION (part) SELECT id, 1, 1, seen, array(shop), shop AS part FROM planted.hours${more}`;
 
@@ -84,6 +85,10 @@ const JOBS = {
   ],
   same_having: [grouped("same_having", "kind", 1), grouped("same_having", "kind", 2)],
   other_having: [grouped("other_having", "kind", 1), grouped("other_having", "payload", 3)],
+  lost_having: [
+    appending(grouped("lost_having", "kind", 3)),
+    appending(grouped("lost_having", "kind", 3)).replace(/HAVING.*/, ""),
+  ],
   fewer_hours: [withHours("hr <= 2"), withHours("hr = 2").replace("tasks=1", "tasks=4")],
   late_hours: [lateHours(GATHER), lateHours(" WHERE seen > '1980-01-01 00:00:00' DISTRIBUTE BY id")],
   rewritten: [write("rewritten") + GATHER, `${write("rewritten")}${GATHER} SORT BY id`],
@@ -214,6 +219,7 @@ describe("a check with no cluster", () => {
     ["other_day", "none of the partitions of `planted.visits`", TO_ADD],
     ["new_having", "how many rows meet the condition", "`writegate check --no-profile`"],
     ["other_having", "how many rows meet the condition", "--no-profile"],
+    ["lost_having", "whether the base does so too depends on how many rows meet the condition", "--no-profile"],
     ["fewer_hours", "planted.hours.id and hr=2` keeps", TO_ADD],
     ["late_hours", "in each partition", "--no-profile"],
     ["hidden_tenant", "which partitions of `planted.visits` meet `tenant <> 'other'`", "--no-profile"],

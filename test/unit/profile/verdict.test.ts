@@ -21,7 +21,7 @@ function outputOf(partitions, files, megabytes, more = {}) {
   return { table: "a.b", line: 1, appends: false, writers: 50, partitions: own, extremes: [own], ...more };
 }
 
-function verdictOf(output, unknowns = [], base = undefined) {
+function verdictOf(output, unknowns = [], base = undefined, ofBaseAlone = []) {
   const mayBeBetter = unknowns.some(({ effect }) => effect === "rows" || effect === "writers");
   const trial = (one, open) => ({
     status: "measured",
@@ -29,9 +29,16 @@ function verdictOf(output, unknowns = [], base = undefined) {
     coverage: [],
     notes: [],
     outputs: [withBounds(one, open)],
-    unsure: { problem: { code: "unprojectable", reason: "Unknown." }, mayBeBetter },
+    unsure: {
+      problem: { code: "unprojectable", reason: "Unknown." },
+      mayBeBetter,
+      baseMayBeBetter: ofBaseAlone.length > 0,
+    },
   });
-  const { verdict, borderline } = judge({ head: trial(output, unknowns), base: base && trial(base, []) }, policy);
+  const { verdict, borderline } = judge(
+    { head: trial(output, unknowns), base: base && trial(base, ofBaseAlone) },
+    policy,
+  );
   return borderline ? `borderline ${verdict}` : verdict;
 }
 
@@ -110,6 +117,13 @@ test.each([
 test("an old fault does not keep an innocent change from passing", () => {
   expect(verdictOf(outputOf(10, 50, 1), [], outputOf(10, 50, 1))).toBe("pass");
   expect(verdictOf(outputOf(10, 50, 1), [{ effect: "rows", amount: 10 }], outputOf(10, 50, 1))).toBe("pass");
+});
+
+test("a fault of the base that rests on its own unknown excuses none of the head's", () => {
+  const filter = [{ effect: "rows", amount: 10 }];
+  expect(verdictOf(outputOf(10, 50, 1), [], outputOf(10, 50, 1), filter)).toBe("not-checked");
+  expect(verdictOf(outputOf(10, 50, 200), filter, outputOf(10, 50, 200), filter)).toBe("not-checked");
+  expect(verdictOf(outputOf(10, 50, 200), [], outputOf(10, 50, 1), filter)).toBe("pass");
 });
 
 describe("the test of a base's prediction", () => {

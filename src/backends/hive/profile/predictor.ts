@@ -1,7 +1,7 @@
 // Predicts one job from a profile. The base is predicted with the head, since the head's result depends on its test.
 import type { Problem } from "../../../errors.js";
 import type { Candidate, FixSubject } from "../../../fixes/subject.js";
-import type { TrialOutcome, Unknown } from "../../../model/measurement.js";
+import type { TrialOutcome, TrialResult, Unknown } from "../../../model/measurement.js";
 import type { JobToRun, Variant } from "../../../model/variant.js";
 import { withBounds } from "../../../profile/bounds.js";
 import { selfCheck } from "../../../profile/self-check.js";
@@ -9,7 +9,15 @@ import { MARK } from "../../../profile/values.js";
 import { quoted } from "../../../words.js";
 import type { JobTrials } from "../../live/predictor/job-trials.js";
 import type { FixedOutputs, FixPredictor, JobPredictor } from "../../predictor.js";
-import { baseDisagrees, NEAR_A_LIMIT, noRowReached, notShown, type ProfileInUse, withAdvice } from "./reasons.js";
+import {
+  baseDisagrees,
+  baseNotShown,
+  NEAR_A_LIMIT,
+  noRowReached,
+  notShown,
+  type ProfileInUse,
+  withAdvice,
+} from "./reasons.js";
 
 const GROWTH_OF_SHARE = 0.1;
 
@@ -43,7 +51,11 @@ export class ProfileTrials implements JobPredictor {
     if (wrong) return failed(baseDisagrees(wrong.summary));
     head.notes.push(...checks.map(({ summary }) => `${summary} The two agree.`));
     if (checks.length === 0) head.notes.push("The profile has no run of the base to test the prediction against.");
-    return this.bounded(head);
+    const ofBase = base.status === "measured" ? this.openIn(base) : [];
+    return this.bounded(
+      head,
+      ofBase.filter((one) => !this.ofHead.has(one.id) && (dropsRows(one) || one.effect === "skew")),
+    );
   }
 
   async predictBase(base: Variant): Promise<TrialOutcome> {
@@ -75,21 +87,27 @@ export class ProfileTrials implements JobPredictor {
     await this.trials.close();
   }
 
-  private bounded(outcome: TrialOutcome): TrialOutcome {
+  private openIn({ unknowns }: TrialResult): Unknown[] {
+    const distinct = [...new Map(unknowns?.map((one) => [one.id, one])).values()];
+    return distinct.filter((one) => !this.settled.some((old) => settles(old, one)));
+  }
+
+  /** `ofBaseAlone` are the unknowns by which the base, and not this outcome, may have fewer files than predicted. */
+  private bounded(outcome: TrialOutcome, ofBaseAlone: Unknown[] = []): TrialOutcome {
     if (outcome.status !== "measured") return withAdvice(outcome, this.source);
     const { profile } = this.source;
-    const open = [...new Map(outcome.unknowns?.map((one) => [one.id, one])).values()].filter(
-      (one) => !this.settled.some((old) => settles(old, one)),
-    );
+    const open = this.openIn(outcome);
     const unbounded = open.filter(({ effect }) => effect === "anything");
     if (unbounded.length > 0) return failed(notShown(unbounded, this.source));
-    const dropping = open.filter(({ effect }) => effect === "rows" || effect === "writers");
+    const dropping = open.filter(dropsRows);
     const empty = outcome.outputs.find(({ partitions }) => partitions.length === 0);
     if (empty) return failed(dropping.length > 0 ? notShown(dropping, this.source) : noRowReached(empty.table));
 
     const deciding =
       dropping.length > 0 ? dropping : open.filter(({ effect }) => effect === "bytes" || effect === "skew");
-    const problem = deciding.length > 0 ? notShown(deciding, this.source) : NEAR_A_LIMIT;
+    const baseMayBeBetter = ofBaseAlone.length > 0;
+    const otherwise = baseMayBeBetter ? baseNotShown(ofBaseAlone) : NEAR_A_LIMIT;
+    const problem = deciding.length > 0 ? notShown(deciding, this.source) : otherwise;
     const origin = `The profile was taken on ${profile.takenOn}, from ${profile.engine}. Partition names in this report are made up, unless they are dates or literals of the job. A made-up text starts with ${quoted(MARK)}.`;
     return {
       ...outcome,
@@ -101,10 +119,12 @@ export class ProfileTrials implements JobPredictor {
         ...outcome.notes.map((note) => note.replace(/(?<=[Tt]he )sample(?=[ ,])/, "made-up rows")),
         ...open.map(({ what }) => `The profile does not show ${what}. The range allows for that.`),
       ],
-      unsure: { problem, mayBeBetter: dropping.length > 0 },
+      unsure: { problem, mayBeBetter: dropping.length > 0, baseMayBeBetter },
     };
   }
 }
+
+const dropsRows = ({ effect }: Unknown): boolean => effect === "rows" || effect === "writers";
 
 /** The base says little of a size that is a far larger part of the head's rows. */
 const settles = (old: Unknown, now: Unknown): boolean =>

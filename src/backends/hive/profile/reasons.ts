@@ -20,6 +20,11 @@ const problemFor = (reason: string): Problem => ({ code: "unprojectable", reason
 const running = ({ command }: ProfileInUse): string =>
   `run ${quoted(command)} on this branch where the cluster can be reached, and merge that file first.`;
 
+function hidden(unknowns: Unknown[]): string {
+  const named = unknowns.slice(0, MOST_NAMED).map(({ what }) => what);
+  return `${named.join(", and on ")}, which the profile does not show.`;
+}
+
 export const NEAR_A_LIMIT = problemFor(
   `Its files are too near a limit for a profile to show that it passes. Check it ${ON_CLUSTER}`,
 );
@@ -33,12 +38,16 @@ export function baseDisagrees(summary: string): Problem {
 }
 
 export function notShown(unknowns: Unknown[], source: ProfileInUse): Problem {
-  const named = unknowns.slice(0, MOST_NAMED).map(({ what }) => what);
   const advice = unknowns.every(({ isRecordable }) => isRecordable)
     ? `To add it, ${running(source)}`
     : `Check it ${ON_CLUSTER}`;
-  return problemFor(`Its files depend on ${named.join(", and on ")}, which the profile does not show. ${advice}`);
+  return problemFor(`Its files depend on ${hidden(unknowns)} ${advice}`);
 }
+
+export const baseNotShown = (unknowns: Unknown[]): Problem =>
+  problemFor(
+    `It may write small files, and whether the base does so too depends on ${hidden(unknowns)} Check it ${ON_CLUSTER}`,
+  );
 
 /** Gives a trial's own fault the advice that suits a profile. A table that it lacks may well exist, so the job is not `invalid`. */
 export function withAdvice({ status, problem }: Unmeasured, source: ProfileInUse): Unmeasured {
