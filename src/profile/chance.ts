@@ -1,13 +1,15 @@
 /** Numbers in [0, 1) that follow from a seed, so that a check makes up the same rows each time. */
 export type Chance = () => number;
 
-/** Scrambles whole numbers into one number in [0, 1). */
+function mixedWith(state: number, part: number): number {
+  const half = Math.imul(state ^ part ^ (state >>> 16), 0x85ebca6b);
+  return Math.imul(half ^ (half >>> 13), 0xc2b2ae35);
+}
+
+/** Scrambles whole numbers into one number in [0, 1). It runs for each letter of each made-up text, so it builds no list. */
 export function scrambled(...numbers: number[]): number {
   let state = 0x9e3779b9;
-  for (const part of numbers.flatMap((number) => [number >>> 0, Math.floor(number / 2 ** 32)])) {
-    state = Math.imul(state ^ part ^ (state >>> 16), 0x85ebca6b);
-    state = Math.imul(state ^ (state >>> 13), 0xc2b2ae35);
-  }
+  for (const number of numbers) state = mixedWith(mixedWith(state, number >>> 0), Math.floor(number / 2 ** 32));
   return ((state ^ (state >>> 16)) >>> 0) / 2 ** 32;
 }
 

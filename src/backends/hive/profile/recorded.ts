@@ -55,12 +55,12 @@ export class Recorded {
 
   column(slot: Slot): MadeUpColumn {
     const { source, id, type } = slot;
+    const known = this.columns.get(id);
+    if (known) return known;
     const recorded = this.contentsOf(source).columns[nameOf(slot)];
     if (!recorded) throw new NotRecorded(`The profile lacks ${quoted(nameOf(slot))} of ${quoted(source.table.name)}`);
     const seed = Math.floor(2 ** 31 * scrambled(...Buffer.from(nameOf(slot))));
-    const column =
-      this.columns.get(id) ??
-      new MadeUpColumn(type, recorded.shape, resized(recorded.bands, this.timesOf(source)), seed);
+    const column = new MadeUpColumn(type, recorded.shape, resized(recorded.bands, this.timesOf(source)), seed);
     this.columns.set(id, column);
     return column;
   }

@@ -19,6 +19,9 @@ export type Workshop = Materials & { chance: Chance; tableOf(source: Source): Ma
 /** Where a row stands in production: its `position` among the source's rows, from 0 to 1, and its key value's `share`. */
 type Place = { position: number; share: number };
 
+/** The share of production's rows that a join finds partners for, how many each gets, and the made-up rows so far. */
+type Join = { link: Link; matched: number; matches: number; seen: { rows: number; matched: number } };
+
 /** Fills the tables of the reading's source and of all that is joined to it. */
 export function makeRows(reading: Reading, workshop: Workshop, demand: SampleDemand): SampledStratum[] {
   const { recorded, chance, tangles } = workshop;
@@ -89,7 +92,9 @@ class RowMaker {
   private readonly pickers: { slots: Slot[]; pick: ReturnType<typeof pickerOf> }[];
   /** The join keys that were given out to joined rows with set fields, by those fields and a number. */
   private readonly givenKeys = new Map<string, number>();
-  private readonly seen = new Map<Link, { rows: number; matched: number }>();
+  private readonly joins: Join[];
+  /** The fields by which a row is joined onward. */
+  private readonly onward: Set<string>;
   private serial = 0;
 
   constructor(
@@ -100,6 +105,11 @@ class RowMaker {
       slots,
       pick: pickerOf(candidates, reading.filter),
     }));
+    this.joins = reading.links.map((link) => {
+      const { matched = 1, matches = 1 } = workshop.recorded.matchOf(reading, link) ?? {};
+      return { link, matched, matches, seen: { rows: 0, matched: 0 } };
+    });
+    this.onward = new Set(reading.links.flatMap(({ pairs }) => pairs.flatMap(({ own }) => own.slots[0]?.id ?? [])));
   }
 
   /** `row` has the fields that the key value and the group decide, which may be a joined table's. */
@@ -108,7 +118,7 @@ class RowMaker {
     const decided = new Set(Object.keys(row));
     for (const link of links.toReversed()) this.leadTo(link, row, decided, place);
     this.fill(row, filter, outcome, place);
-    for (const link of links) this.join(link, row, decided, outcome);
+    for (const join of this.joins) this.join(join, row, decided, outcome);
     return row;
   }
 
@@ -152,30 +162,24 @@ class RowMaker {
   }
 
   /** Makes the joined rows when a key is first seen. The rows that an inner join would drop are never made. */
-  private join(link: Link, row: Row, decided: Set<string>, outcome: boolean[]): void {
-    const { recorded, chance, tableOf } = this.workshop;
+  private join({ link, matched, matches, seen }: Join, row: Row, decided: Set<string>, outcome: boolean[]): void {
+    const { chance, tableOf } = this.workshop;
     const { filter, pairs, isInner } = link;
     const { files, joinKeys } = tableOf(filter.source);
     const keys = pairs.map(
       ({ own, partner }) => [partner.slots[0]?.id ?? "", row[own.slots[0]?.id ?? ""] ?? null] as const,
     );
-    const seen = this.seen.get(link) ?? { rows: 0, matched: 0 };
-    this.seen.set(link, seen);
     if (filter.source.bytes === 0 || keys.some(([, value]) => value === null)) return;
 
     const key = JSON.stringify(keys);
     if (!joinKeys.has(key)) {
-      const { matched = 1, matches = 1 } = recorded.matchOf(this.reading, link) ?? {};
       const set = this.slotsOf(filter.source).flatMap(({ id }) => (decided.has(id) ? [[id, row[id]]] : []));
       const isMatched = isInner || set.length > 0 || seen.matched < matched * (seen.rows + 1);
       const count = isMatched ? Math.max(1, roundedByChance(Math.min(MADE_UP.mostMatches, matches), chance)) : 0;
-      const onward = new Set(
-        this.reading.links.flatMap((other) => other.pairs.flatMap(({ own }) => own.slots[0]?.id ?? [])),
-      );
       const rows: Row[] = [];
       while (rows.length < count) {
         // Only the first row is joined onward, so the others share its keys.
-        const shared = Object.entries(rows[0] ?? {}).filter(([id]) => onward.has(id));
+        const shared = Object.entries(rows[0] ?? {}).filter(([id]) => this.onward.has(id));
         rows.push(this.fill(Object.fromEntries([...shared, ...set, ...keys]), filter, outcome));
       }
       for (const one of rows) anyOf(files, chance).push(one);
