@@ -8,7 +8,7 @@ export type Directory = { name: string; modified: number };
 export interface FileSystem {
   /**
    * The data files at any depth below a table's or partition's location, sorted by path. Hidden files are left out, as
-   * Hive leaves them out. Undefined if the directory does not exist. Throws if it cannot be listed.
+   * Hive leaves them out, except for ACID's marker. Undefined if the directory does not exist. Throws if it cannot be listed.
    */
   list(location: string): Promise<DataFile[] | undefined>;
   directoriesIn(location: string): Promise<Directory[]>;
@@ -21,9 +21,14 @@ export interface FileSystem {
 
 export type Lister = Pick<FileSystem, "list">;
 
+/** Hive truncates a transactional table by adding a base directory that holds this file alone. It has no rows. */
+const ACID_MARKER = "_metadata_acid";
+
+export const isAcidMarker = ({ path }: DataFile): boolean => path.endsWith(`/${ACID_MARKER}`);
+
 /** Engines skip names that start with `_` or `.`, except for a partition directory such as `_day=1`. */
-export const isVisible = (name: string, isDirectory: boolean): boolean =>
-  !/^[_.]/.test(name) || (isDirectory && /^_(?!tmp\.)[^=]*=/.test(name));
+export const isListed = (name: string, isDirectory: boolean): boolean =>
+  !/^[_.]/.test(name) || (isDirectory ? /^_(?!tmp\.)[^=]*=/.test(name) : name === ACID_MARKER);
 
 export const byPath = (a: DataFile, b: DataFile): number => (a.path < b.path ? -1 : 1);
 
@@ -43,9 +48,10 @@ export function totalBytes(files: DataFile[]): number {
   return files.reduce((sum, file) => sum + file.bytes, 0);
 }
 
-/** The files of several locations together. A location that does not exist adds no files. */
+/** The data files of several locations together. A location that does not exist adds no files. */
 export async function filesIn(system: Lister, locations: string[]): Promise<DataFile[]> {
-  return (await Promise.all(locations.map((location) => system.list(location)))).flatMap((files) => files ?? []);
+  const listings = await Promise.all(locations.map((location) => system.list(location)));
+  return listings.flatMap((files = []) => files.filter((file) => !isAcidMarker(file)));
 }
 
 /** The first of these paths' directories that Tez made for one branch of a UNION ALL, if there is one. */

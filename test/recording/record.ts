@@ -6,7 +6,7 @@ import { onHive3, onSandbox, onSpark } from "../../bench/support/platform.js";
 import { hiveDialect } from "../../src/backends/hive/dialect.js";
 import { sparkDialect } from "../../src/backends/spark/dialect.js";
 import { SparkFiles } from "../../src/backends/spark/files.js";
-import { isVisible } from "../../src/model/files.js";
+import { isListed } from "../../src/model/files.js";
 import { dataFolder } from "../../src/sandbox/folders.js";
 import { entriesUnder, plainSession, sql } from "../support/warehouse.js";
 import { askHive, HIVE_TABLES } from "./hive.js";
@@ -17,7 +17,7 @@ import { askSpark, sparkTables } from "./spark.js";
 const hdfs = () => ({
   async list(location) {
     const entries = await entriesUnder(new URL(location).pathname);
-    return entries.filter(({ path, isFile }) => isFile && path.split("/").every((name) => isVisible(name, false)));
+    return entries.filter(({ path, isFile }) => isFile && path.split("/").every((name) => isListed(name, false)));
   },
   close() {},
 });

@@ -43,7 +43,7 @@ const measured = {
   drop_view: `DROP VIEW prod.recent; ${FILL}`,
   create_database: `CREATE DATABASE fresh LOCATION '/data/outside'; CREATE TABLE fresh.t AS ${WORDS}`,
   explain_insert: `EXPLAIN INSERT OVERWRITE TABLE prod.words ${WORDS}; ${FILL}`,
-  delete_rows: "DELETE FROM prod.ledger",
+  delete_rows: "DELETE FROM prod.ledger WHERE id > 0",
   update_rows: "UPDATE prod.ledger SET word = 'x'",
   scratch_by_name: `CREATE TABLE writegate.mine AS ${WORDS}`,
 };
@@ -53,6 +53,7 @@ const skipped = {
   grant: "GRANT ALL ON TABLE prod.words TO USER anyone",
   only_drops: "DROP TABLE prod.words; DROP TABLE prod.days PURGE; DROP TABLE prod.outside",
   only_truncates: "TRUNCATE TABLE prod.ledger",
+  only_deletes_all: "DELETE FROM prod.ledger",
   only_renames: "ALTER TABLE prod.words RENAME TO prod.gone",
   writes_then_drops: `${FILL}; DROP TABLE prod.outside`,
 };

@@ -1,5 +1,5 @@
 // Lists some partitions of a table, on an engine that needs one DESCRIBE to find each partition's directory.
-import { type DataFile, filesIn, liveInEachPartition } from "../../model/files.js";
+import { type DataFile, liveInEachPartition } from "../../model/files.js";
 import type { TableInfo } from "../../model/table.js";
 import { partitionClause, specOf, valuesInPath } from "../../sql/partitions.js";
 import { describeTable } from "./catalogue.js";
@@ -45,7 +45,7 @@ export async function filesOfPartitions(
   }
   const { liveAmong = (all: DataFile[]) => all } = session.dialect.formatOf(table);
   const inPlace = listed.filter((file) => wanted.has(partitionOf(file)));
-  const moved = await Promise.all(elsewhere.map((directory) => filesIn(files, [directory])));
+  const moved = await Promise.all(elsewhere.map(async (directory) => (await files.list(directory)) ?? []));
   return [...liveInEachPartition(inPlace, partitionColumns.length, liveAmong), ...moved.flatMap(liveAmong)];
 }
 

@@ -1,7 +1,7 @@
 import { paginateListObjectsV2, S3Client } from "@aws-sdk/client-s3";
 import { loadConfig, NODE_REGION_CONFIG_FILE_OPTIONS, NODE_REGION_CONFIG_OPTIONS } from "@smithy/core/config";
 import { CheckError } from "../../errors.js";
-import { byPath, type DataFile, isVisible } from "../../model/files.js";
+import { byPath, type DataFile, isListed } from "../../model/files.js";
 
 /** Credentials, the region and any other endpoint come from AWS's own variables and files. */
 export class S3 {
@@ -44,7 +44,7 @@ export class S3 {
     }
     const isData = ({ path }: DataFile): boolean =>
       !/(?:^|\/|_\$folder\$)$/.test(path) &&
-      path.split("/").every((name, index, names) => isVisible(name, index < names.length - 1));
+      path.split("/").every((name, index, names) => isListed(name, index < names.length - 1));
     return all.length > 0 ? all.filter(isData).sort(byPath) : undefined;
   }
 

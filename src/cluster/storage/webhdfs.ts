@@ -1,7 +1,7 @@
 import pLimit from "p-limit";
 import { z } from "zod";
 import { CheckError } from "../../errors.js";
-import { byPath, type DataFile, type Directory, type FileSystem, isVisible } from "../../model/files.js";
+import { byPath, type DataFile, type Directory, type FileSystem, isListed } from "../../model/files.js";
 import type { HttpAccess } from "../hadoop-endpoint.js";
 import { NameNodes } from "./name-nodes.js";
 
@@ -70,7 +70,7 @@ export class WebHdfs implements FileSystem {
     for (let tries = 1; ; tries++) {
       const entries = await this.limit(() => this.entriesOf(`${root}/${below}`));
       if (!entries) return undefined;
-      const visible = entries.filter(({ pathSuffix, type }) => isVisible(pathSuffix, type === "DIRECTORY"));
+      const visible = entries.filter(({ pathSuffix, type }) => isListed(pathSuffix, type === "DIRECTORY"));
       const found = await Promise.all(visible.map(filesOf));
       const missing = visible[found.indexOf(undefined)];
       if (!missing) return found.flatMap((files) => files ?? []);

@@ -42,6 +42,8 @@ test("a change counts only the files that it adds, or names what Hive lacks for 
     fresh: "DELETE FROM books.fresh WHERE customer_id % 7 = 1",
     update: "UPDATE books.balances SET amount = 0 WHERE customer_id % 7 = 0",
     delete: "DELETE FROM books.balances WHERE customer_id % 7 = 1",
+    all: "DELETE FROM books.fresh",
+    reload: "DELETE FROM books.fresh; INSERT INTO books.fresh SELECT 1, 2",
     insert_only: "DELETE FROM books.arrivals WHERE order_id = 1",
     plain: "UPDATE sales.category_revenue SET revenue = 0",
     no_manager: "SET hive.txn.manager=org.apache.hadoop.hive.ql.lockmgr.DummyTxnManager; DELETE FROM books.balances",
@@ -51,9 +53,21 @@ test("a change counts only the files that it adds, or names what Hive lacks for 
   // A delete file holds the ids of rows. A twin's all come from one transaction, and pack better than a merged table's.
   for (const name of ["update", "delete"])
     expectFigures(jobs[name].outputs[0], await addedBy(scripts[name], "books.balances"), 0.3);
+  // Hive runs a DELETE of all rows as a TRUNCATE.
+  expect(jobs.all).toMatchObject({ verdict: "skipped", outputs: [] });
+  expect(jobs.reload).toMatchObject({ verdict: "pass", outputs: [{ files: 1 }], findings: [] });
   expect(jobs.insert_only.reason).toContain("insert-only");
   expect(jobs.plain.reason).toContain("not transactional, and is not stored as ORC");
   expect(jobs.no_manager.reason).toContain("hive.txn.manager");
+});
+
+test("an audit counts none of the files that a TRUNCATE has left for the cleaner", async () => {
+  await sql(`CREATE TRANSACTIONAL TABLE books.reloaded (id int) STORED AS ORC; INSERT INTO books.reloaded VALUES (1);
+    TRUNCATE TABLE books.reloaded; INSERT INTO books.reloaded VALUES (2)`);
+  const repository = Repository.with({ "writegate.yml": config() });
+  const { stdout } = await repository.writegate(["audit", "books.reloaded", "--format=json"]);
+  expect((await partitionsOf("books.reloaded"))[0].sizes).toHaveLength(2);
+  expect(JSON.parse(stdout).tables[0].partitions).toMatchObject([{ files: 1 }]);
 });
 
 test("a copy past sample.maxSize is refused", async () => {

@@ -1,4 +1,4 @@
-import type { DataFile } from "../../../model/files.js";
+import { type DataFile, isAcidMarker } from "../../../model/files.js";
 
 type AcidDirectory = { kind: string; from: number; to: number; statement?: string; visibleAt: number };
 
@@ -25,9 +25,9 @@ export function liveFiles(files: DataFile[]): DataFile[] {
   const layers = new Map(files.map(({ path }) => [path.split("/")[0], acidDirectory(path)]));
   // Only a directory with no statement id can supersede another, so thousands of deltas need no pairwise comparison.
   const wide = [...layers.values()].flatMap((layer) => (layer && layer.statement === undefined ? layer : []));
-  return files.filter(({ path }) => {
-    const layer = layers.get(path.split("/")[0]);
-    if (path.endsWith("_flush_length")) return false;
+  return files.filter((file) => {
+    const layer = layers.get(file.path.split("/")[0]);
+    if (isAcidMarker(file) || file.path.endsWith("_flush_length")) return false;
     return layer ? !wide.some((other) => replaces(other, layer)) : !wide.some(({ kind }) => kind === "base");
   });
 }
