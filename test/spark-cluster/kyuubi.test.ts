@@ -72,6 +72,6 @@ test("an engine whose settings name no number of cores is asked for it", async (
 });
 
 test("every session, the clean-up's too, waits for its engine for longer than a call may take", async () => {
-  const { jobs } = await checked(await behind({ launchSeconds: 4 }, scatter(1), { hive: { callTimeout: "3s" } }));
+  const { jobs } = await checked(await behind({ launchSeconds: 9 }, scatter(1), { hive: { callTimeout: "8s" } }));
   expect(jobs.job).toMatchObject({ verdict: "pass", outputs: [{ files: 1 }] });
 });

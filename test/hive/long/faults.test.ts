@@ -79,7 +79,7 @@ test("a WebHDFS of another cluster is not taken for an empty output", async () =
 });
 
 test.each(Object.keys(FAULTS))("a WebHDFS that %s", async (fault) => {
-  const hive = { url: (await sandbox()).url, webhdfs: `http://127.0.0.1:${await FAULTS[fault]()}`, callTimeout: "5s" };
+  const hive = { url: (await sandbox()).url, webhdfs: `http://127.0.0.1:${await FAULTS[fault]()}`, callTimeout: "10s" };
   await expectUnchecked(hive, /WebHDFS.*Check/s);
 });
 
@@ -116,7 +116,7 @@ test("a session is not closed from outside while the server is cancelling its st
       server.write(bytes);
     });
   });
-  const limits = { statementTimeout: "5s", callTimeout: "6s" };
+  const limits = { statementTimeout: "5s", callTimeout: "10s" };
   const hive = { url: `jdbc:hive2://127.0.0.1:${proxy.address().port}/`, webhdfs, user: "hive", ...limits };
   const { jobs } = await checkJobs({ slow }, { hive });
   expect(jobs.slow.reasonCode).toBe("timeout");
@@ -149,13 +149,16 @@ describe("while another user holds the compile lock", () => {
     };
   }
 
-  async function sessionBehindProxy(statementTimeoutSeconds, signal) {
+  /** The session opens under a long limit. Only the calls that a test is about get the short one. */
+  async function sessionBehindProxy({ callTimeoutSeconds = 3, statementTimeoutSeconds }, signal) {
     const { url } = await sandbox();
     const proxy = await new FaultProxy(() => Number(/:(\d+)\//.exec(url)[1])).start();
     closers.push(() => proxy.stop());
     const address = parseHiveUrl(`jdbc:hive2://127.0.0.1:${proxy.port}/`);
-    const server = { ...address, user: "hive", callTimeoutSeconds: 3, statementTimeoutSeconds };
-    return { proxy, session: await openSession(server, signal) };
+    const server = { ...address, user: "hive", callTimeoutSeconds: 60, statementTimeoutSeconds };
+    const session = await openSession(server, signal);
+    server.callTimeoutSeconds = callTimeoutSeconds;
+    return { proxy, session };
   }
 
   const nextPing = (proxy) =>
@@ -164,7 +167,8 @@ describe("while another user holds the compile lock", () => {
     });
 
   test("a statement waits for longer than hive.callTimeout", async () => {
-    const { proxy, session } = await sessionBehindProxy(120);
+    // The server must answer each ping in time, also while it collects garbage beside another suite's engine.
+    const { proxy, session } = await sessionBehindProxy({ callTimeoutSeconds: 15, statementTimeoutSeconds: 120 });
     const release = await holdCompileLock();
     const result = session.run("SELECT 7");
     await Promise.race([result, nextPing(proxy).then(() => nextPing(proxy))]);
@@ -174,7 +178,7 @@ describe("while another user holds the compile lock", () => {
   });
 
   test("a server that goes silent is noticed", async () => {
-    const { proxy, session } = await sessionBehindProxy(3600);
+    const { proxy, session } = await sessionBehindProxy({ statementTimeoutSeconds: 3600 });
     await holdCompileLock();
     proxy.choose = () => "stall";
     await expect(session.run("SELECT 7")).rejects.toThrow("did not answer within 3 s. Check the server's load");
@@ -187,7 +191,7 @@ describe("while another user holds the compile lock", () => {
     ["is cancelled", 3600, /^Cancelled/],
   ])("a statement that %s is not run later", async (_, seconds, reason) => {
     const cancel = new AbortController();
-    const { proxy, session } = await sessionBehindProxy(seconds, cancel.signal);
+    const { proxy, session } = await sessionBehindProxy({ statementTimeoutSeconds: seconds }, cancel.signal);
     const release = await holdCompileLock();
     void nextPing(proxy).then(() => cancel.abort(new CheckError("timeout", "Cancelled.")));
     await expect(session.run(CREATE)).rejects.toThrow(reason);

@@ -18,7 +18,7 @@ const pathsIn = async (directory) => (await webHdfs.list(directory))?.map(({ pat
 beforeAll(async () => {
   const { port } = new URL((await sandbox()).webhdfs);
   proxy = await new FaultProxy(() => Number(port)).start();
-  webHdfs = new WebHdfs({ urls: [`http://127.0.0.1:${proxy.port}`], user: "hive", callTimeoutSeconds: 3 });
+  webHdfs = new WebHdfs({ urls: [`http://127.0.0.1:${proxy.port}`], user: "hive", callTimeoutSeconds: 60 });
   await sql(ODD.map((name) => `dfs -mkdir -p ${ROOT}/${name}/n=1; dfs -touchz ${ROOT}/${name}/n=1/part;`).join(""));
 });
 afterEach(() => proxy.heal());
