@@ -29,6 +29,10 @@ function writegate(args, expected) {
 
 const withProfile = process.argv.includes("--profile");
 const PROFILE = "writegate.profile.json";
+// What a new filter keeps is not in the profile, so with one that change would be `not-checked`.
+const change = withProfile
+  ? { does: "rounds the amounts", edit: (sql) => sql.replace(" amount,", " round(amount),") }
+  : { does: "filters out refunds", edit: (sql) => sql.replace(/(?=\r?\nDISTRIBUTE BY)/, " AND amount > 0") };
 
 /** Leaves production as last night's run did, takes its profile, and commits that. */
 function replaceClusterByProfile() {
@@ -60,15 +64,8 @@ try {
     replaceClusterByProfile();
   }
 
-  // What a new filter keeps is not in the profile, so with one that change would be `not-checked`.
-  say(
-    `2. A change ${withProfile ? "rounds the amounts" : "filters out refunds"}, and loses the DISTRIBUTE BY on the way.`,
-  );
-  const scattered = readFileSync(job, "utf8").replace(
-    /\r?\nDISTRIBUTE BY country/,
-    withProfile ? "" : " AND amount > 0",
-  );
-  writeFileSync(job, withProfile ? scattered.replace(" amount,", " round(amount),") : scattered);
+  say(`2. A change ${change.does}, and loses the DISTRIBUTE BY on the way.`);
+  writeFileSync(job, change.edit(readFileSync(job, "utf8")).replace(/\r?\nDISTRIBUTE BY country/, ""));
   git(["diff"]);
   writegate(["check", "--report", report], 1);
 

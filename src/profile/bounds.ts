@@ -9,6 +9,8 @@ const MOST_GROWTH = 20;
 
 type Change = (partitions: PartitionFiles[]) => PartitionFiles[];
 
+export const dropsRows = ({ effect }: Unknown): boolean => effect === "rows" || effect === "writers";
+
 /** Every output gets the same extremes in the same order, so that a head's can be compared with its base's in pairs. */
 export function withBounds({ thin, ...output }: MeasuredOutput, unknowns: Unknown[]): MeasuredOutput {
   const amounts = (...effects: Unknown["effect"][]): number[] =>

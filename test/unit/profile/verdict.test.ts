@@ -1,6 +1,6 @@
 import { describe, expect, test } from "@jest/globals";
 import { configSchema } from "../../../src/config/schema.js";
-import { withBounds } from "../../../src/profile/bounds.js";
+import { dropsRows, withBounds } from "../../../src/profile/bounds.js";
 import { selfCheck } from "../../../src/profile/self-check.js";
 import { judge } from "../../../src/rules/judge.js";
 
@@ -22,7 +22,7 @@ function outputOf(partitions, files, megabytes, more = {}) {
 }
 
 function verdictOf(output, unknowns = [], base = undefined, ofBaseAlone = []) {
-  const mayBeBetter = unknowns.some(({ effect }) => effect === "rows" || effect === "writers");
+  const mayBeBetter = unknowns.some(dropsRows);
   const trial = (one, open) => ({
     status: "measured",
     method: "profile",

@@ -3,7 +3,7 @@ import type { Problem } from "../../../errors.js";
 import type { Candidate, FixSubject } from "../../../fixes/subject.js";
 import type { TrialOutcome, TrialResult, Unknown } from "../../../model/measurement.js";
 import type { JobToRun, Variant } from "../../../model/variant.js";
-import { withBounds } from "../../../profile/bounds.js";
+import { dropsRows, withBounds } from "../../../profile/bounds.js";
 import { selfCheck } from "../../../profile/self-check.js";
 import { MARK } from "../../../profile/values.js";
 import { quoted } from "../../../words.js";
@@ -123,8 +123,6 @@ export class ProfileTrials implements JobPredictor {
     };
   }
 }
-
-const dropsRows = ({ effect }: Unknown): boolean => effect === "rows" || effect === "writers";
 
 /** The base says little of a size that is a far larger part of the head's rows. */
 const settles = (old: Unknown, now: Unknown): boolean =>
